@@ -1,0 +1,68 @@
+package api
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Problem is a fault in the user's input. Whoever finds it fills in what they
+// know: a renderer the object and field, a parser the file and line.
+type Problem struct {
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Object Ref    `json:"object,omitzero"`
+	// Field is a path such as spec.containers.main.env[0].value.
+	Field string `json:"field,omitempty"`
+	// Message says what is wrong and what to do.
+	Message string `json:"message"`
+	// Warning marks a problem that does not stop a run.
+	Warning bool `json:"warning,omitempty"`
+}
+
+// String returns "file:line: object: field: message", less the unknown parts.
+func (p Problem) String() string {
+	place := p.File
+	if place != "" && p.Line > 0 {
+		place = fmt.Sprintf("%s:%d", place, p.Line)
+	}
+	parts := []string{place, p.Object.String(), p.Field, p.Message}
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ": ")
+}
+
+// Problems collects faults so that they are reported together. As an error it
+// means invalid input, which no retry will mend; test for it with errors.As.
+type Problems []Problem
+
+// Errorf adds an error about a field of an object.
+func (ps *Problems) Errorf(object Ref, field, format string, args ...any) {
+	*ps = append(*ps, Problem{Object: object, Field: field, Message: fmt.Sprintf(format, args...)})
+}
+
+// Warnf adds a warning about a field of an object.
+func (ps *Problems) Warnf(object Ref, field, format string, args ...any) {
+	*ps = append(*ps, Problem{Object: object, Field: field, Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
+// Err returns the problems that are not warnings, or nil if there are none.
+func (ps Problems) Err() error {
+	errs := slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return p.Warning })
+	if len(errs) == 0 {
+		return nil
+	}
+	return errs
+}
+
+// Error returns one line for each problem.
+func (ps Problems) Error() string {
+	lines := make([]string, len(ps))
+	for i, p := range ps {
+		lines[i] = p.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Invalidf returns an error for invalid input that belongs to no one object.
+func Invalidf(format string, args ...any) error {
+	return Problems{{Message: fmt.Sprintf(format, args...)}}
+}
