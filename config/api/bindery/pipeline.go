@@ -1,0 +1,95 @@
+package bindery
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Pipeline says what a run reads and where it writes. Its namespace and name
+// mark the files that it owns, so renaming it disowns them.
+type Pipeline struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec PipelineSpec `json:"spec"`
+}
+
+// PipelineSpec configures the stages. Local paths are relative to the file
+// that holds the Pipeline.
+type PipelineSpec struct {
+	Source     Source     `json:"source"`
+	Build      Build      `json:"build,omitzero"`
+	Decryption Decryption `json:"decryption,omitzero"`
+	// Outputs take the Bindings. Each goes to the first output that matches.
+	Outputs []Output `json:"outputs,omitempty"`
+	// AllowEmpty lets a build with no objects prune what earlier runs wrote.
+	AllowEmpty bool `json:"allowEmpty,omitempty"`
+}
+
+// Source is the tree to build. Set one field.
+type Source struct {
+	// Dir is a local folder.
+	Dir string     `json:"dir,omitempty"`
+	Git *GitSource `json:"git,omitempty"`
+}
+
+// GitSource is one commit of a repository.
+type GitSource struct {
+	// URL is a local path, or an HTTPS or SSH address.
+	URL string `json:"url"`
+	// Ref defaults to the repository's default branch.
+	Ref GitRef `json:"ref,omitzero"`
+	// SecretRef names credentials in the cluster, under Flux's key names.
+	SecretRef *SecretRef `json:"secretRef,omitempty"`
+}
+
+// GitRef picks a commit. Commit wins over Tag, and Tag over Branch, as in Flux.
+type GitRef struct {
+	Branch string `json:"branch,omitempty"`
+	Tag    string `json:"tag,omitempty"`
+	Commit string `json:"commit,omitempty"`
+}
+
+// SecretRef names a Secret in the Pipeline's namespace.
+type SecretRef struct {
+	Name string `json:"name"`
+}
+
+// Decryption says where the SOPS keys are. Set at most one of SecretRef and
+// AgeKeyFile; with neither, SOPS's usual variables and files are read.
+type Decryption struct {
+	// Provider is sops, if set.
+	Provider string `json:"provider,omitempty"`
+	// SecretRef names keys in the cluster, under Flux's key names.
+	SecretRef  *SecretRef `json:"secretRef,omitempty"`
+	AgeKeyFile string     `json:"ageKeyFile,omitempty"`
+}
+
+// Output is a place that Bindings are committed to.
+type Output struct {
+	Git GitOutput `json:"git"`
+	// Environments limits the output to these environments.
+	Environments []string `json:"environments,omitempty"`
+	// Projects limits the output to these projects.
+	Projects []string `json:"projects,omitempty"`
+	// Manifests also commits the Kubernetes objects that the Bindings become.
+	Manifests bool `json:"manifests,omitempty"`
+}
+
+// GitOutput is a folder on a branch.
+type GitOutput struct {
+	// URL is a local path, or an HTTPS or SSH address.
+	URL string `json:"url"`
+	// Branch defaults to main, and is created if need be.
+	Branch string `json:"branch,omitempty"`
+	// Path defaults to the root of the repository.
+	Path string `json:"path,omitempty"`
+	// SecretRef names credentials, under Flux's key names. It is looked up
+	// among the source's Secrets, then in the cluster.
+	SecretRef *SecretRef `json:"secretRef,omitempty"`
+	// Author defaults to Bindery.
+	Author *Author `json:"author,omitempty"`
+}
+
+// Author is the author and committer of a commit.
+type Author struct {
+	Name  string `json:"name"`
+	Email string `json:"email"`
+}

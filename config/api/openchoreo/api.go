@@ -1,0 +1,86 @@
+package openchoreo
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// API claims routes to a component's Service. It is bound and promoted apart
+// from that component.
+type API struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec APISpec `json:"spec"`
+}
+
+// APISpec is an APIDefinition with its owner and version.
+type APISpec struct {
+	Owner Owner `json:"owner"`
+	// EnvironmentName, if set, must be the entry environment.
+	EnvironmentName string `json:"environmentName,omitempty"`
+	// Version, such as v2, becomes part of the API's path.
+	Version       string `json:"version,omitempty"`
+	APIDefinition `json:",inline"`
+}
+
+// APIDefinition says who may call what. Set the field that Type names.
+type APIDefinition struct {
+	// Type is REST, GraphQL or gRPC.
+	Type string `json:"type"`
+	// ClassName names an APIClass, and defaults to default.
+	ClassName string   `json:"className,omitempty"`
+	REST      *HTTPAPI `json:"rest,omitempty"`
+	GraphQL   *HTTPAPI `json:"graphql,omitempty"`
+	GRPC      *GRPCAPI `json:"grpc,omitempty"`
+}
+
+// HTTPAPI is a REST or GraphQL API.
+type HTTPAPI struct {
+	Backend Backend `json:"backend"`
+	Access  `json:",inline"`
+	// Operations, if any are listed, are the only requests let through.
+	Operations []HTTPOperation `json:"operations,omitempty"`
+}
+
+// GRPCAPI is a gRPC API.
+type GRPCAPI struct {
+	Backend Backend `json:"backend"`
+	Access  `json:",inline"`
+	// Operations, if any are listed, are the only calls let through.
+	Operations []GRPCOperation `json:"operations,omitempty"`
+}
+
+// Backend is where an API's requests go.
+type Backend struct {
+	// Port is that of one of the Workload's endpoints.
+	Port int32 `json:"port,omitempty"`
+	// URL takes the place of Port in a ProxyAPI.
+	URL string `json:"url,omitempty"`
+	// BasePath is the path below which the backend serves the API.
+	BasePath string `json:"basePath,omitempty"`
+}
+
+// Access says from where, and with which scopes, an API or operation is called.
+type Access struct {
+	// ExposeLevels holds Project, Organization or Public. An API defaults to
+	// Project, and an operation to its API's levels.
+	ExposeLevels []string `json:"exposeLevels,omitempty"`
+	// Scopes are all required of the caller's JWT, beside the APIClass's.
+	Scopes []string `json:"scopes,omitempty"`
+}
+
+// HTTPOperation is one method on one path.
+type HTTPOperation struct {
+	Method string `json:"method"`
+	// Path is below the base path. {name} stands for any one segment.
+	Path   string `json:"path"`
+	Access `json:",inline"`
+}
+
+// GRPCOperation is one method of a service, or all of them.
+type GRPCOperation struct {
+	// Service is the full name, such as shop.v1.Cart.
+	Service string `json:"service"`
+	Method  string `json:"method,omitempty"`
+	Access  `json:",inline"`
+}

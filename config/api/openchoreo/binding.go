@@ -1,0 +1,115 @@
+package openchoreo
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ReleaseState says whether a Binding runs.
+type ReleaseState string
+
+// The release states. The empty state is Active.
+const (
+	Active   ReleaseState = "Active"
+	Suspend  ReleaseState = "Suspend"
+	Undeploy ReleaseState = "Undeploy"
+)
+
+// Placement holds the fields of every Binding of a component. A Binding is
+// named <claim>[-<track>]-<environment>.
+type Placement struct {
+	Owner       Owner  `json:"owner"`
+	Environment string `json:"environment"`
+	// ClassName is looked up when the Binding is rendered, so that one edit
+	// to a Class reaches every environment.
+	ClassName string `json:"className,omitempty"`
+	// Track is the DeploymentTrack that this Binding runs.
+	Track string `json:"track,omitempty"`
+	// DefaultTrack marks the track that keeps the Claim's plain name.
+	DefaultTrack bool `json:"defaultTrack,omitempty"`
+	// ReleaseState stays in its environment: it outlives runs and promotions.
+	ReleaseState ReleaseState `json:"releaseState,omitempty"`
+}
+
+// ServiceBinding is a Service and its Workload as one environment runs them.
+type ServiceBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ServiceBindingSpec `json:"spec"`
+}
+
+// ServiceBindingSpec is the snapshot of a Service.
+type ServiceBindingSpec struct {
+	Placement    `json:",inline"`
+	WorkloadSpec WorkloadTemplate         `json:"workloadSpec"`
+	Replicas     *int32                   `json:"replicas,omitempty"`
+	APIs         map[string]APIDefinition `json:"apis,omitempty"`
+}
+
+// WebApplicationBinding is a WebApplication and its Workload as one
+// environment runs them.
+type WebApplicationBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec WebApplicationBindingSpec `json:"spec"`
+}
+
+// WebApplicationBindingSpec is the snapshot of a WebApplication.
+type WebApplicationBindingSpec struct {
+	Placement    `json:",inline"`
+	WorkloadSpec WorkloadTemplate `json:"workloadSpec"`
+	Replicas     *int32           `json:"replicas,omitempty"`
+	Endpoint     string           `json:"endpoint,omitempty"`
+}
+
+// ScheduledTaskBinding is a ScheduledTask and its Workload as one environment
+// runs them.
+type ScheduledTaskBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ScheduledTaskBindingSpec `json:"spec"`
+}
+
+// ScheduledTaskBindingSpec is the snapshot of a ScheduledTask.
+type ScheduledTaskBindingSpec struct {
+	Placement    `json:",inline"`
+	WorkloadSpec WorkloadTemplate `json:"workloadSpec"`
+	CronSchedule string           `json:"cronSchedule,omitempty"`
+}
+
+// ProxyAPIBinding is a ProxyAPI as one environment serves it.
+type ProxyAPIBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ProxyAPIBindingSpec `json:"spec"`
+}
+
+// ProxyAPIBindingSpec is the snapshot of a ProxyAPI.
+type ProxyAPIBindingSpec struct {
+	Placement `json:",inline"`
+	APIs      map[string]APIDefinition `json:"apis"`
+}
+
+// APIBinding is an API as one environment serves it.
+type APIBinding struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec APIBindingSpec `json:"spec"`
+}
+
+// APIBindingSpec is the snapshot of an API. One written in a source leaves the
+// snapshot out, and picks the API's Class and state in the entry environment.
+type APIBindingSpec struct {
+	APIName         string       `json:"apiName"`
+	APIClassName    string       `json:"apiClassName"`
+	EnvironmentName string       `json:"environmentName"`
+	ReleaseState    ReleaseState `json:"releaseState,omitempty"`
+
+	Owner   *Owner         `json:"owner,omitempty"`
+	Version string         `json:"version,omitempty"`
+	API     *APIDefinition `json:"api,omitempty"`
+}

@@ -1,0 +1,106 @@
+package openchoreo
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Service claims a long-running Workload, and may expose its APIs.
+type Service struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ServiceSpec `json:"spec"`
+}
+
+// ServiceSpec is a ServiceTemplate with its owner.
+type ServiceSpec struct {
+	Owner           Owner `json:"owner"`
+	ServiceTemplate `json:",inline"`
+}
+
+// ServiceTemplate is what a Service says, on its own or inside a Component.
+type ServiceTemplate struct {
+	WorkloadClaim `json:",inline"`
+	// Replicas defaults to the Class's.
+	Replicas *int32 `json:"replicas,omitempty"`
+	// APIs by name.
+	APIs map[string]APIDefinition `json:"apis,omitempty"`
+}
+
+// WorkloadClaim holds the fields of every Claim that runs a Workload.
+type WorkloadClaim struct {
+	// WorkloadName is required, except inside a Component, where it defaults
+	// to the Component's name.
+	WorkloadName string `json:"workloadName,omitempty"`
+	// ClassName defaults to default.
+	ClassName string `json:"className,omitempty"`
+	// Overrides must be empty. Use a BindingOverride.
+	Overrides map[string]bool `json:"overrides,omitempty"`
+}
+
+// WebApplication claims a long-running Workload with a public host of its own.
+type WebApplication struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec WebApplicationSpec `json:"spec"`
+}
+
+// WebApplicationSpec is a WebApplicationTemplate with its owner.
+type WebApplicationSpec struct {
+	Owner                  Owner `json:"owner"`
+	WebApplicationTemplate `json:",inline"`
+}
+
+// WebApplicationTemplate is what a WebApplication says, on its own or inside a Component.
+type WebApplicationTemplate struct {
+	WorkloadClaim `json:",inline"`
+	// Replicas defaults to the Class's.
+	Replicas *int32 `json:"replicas,omitempty"`
+	// Endpoint names the one endpoint that is published. It defaults to the
+	// Workload's HTTP endpoint.
+	Endpoint string `json:"endpoint,omitempty"`
+}
+
+// ScheduledTask claims a Workload that runs on a schedule.
+type ScheduledTask struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ScheduledTaskSpec `json:"spec"`
+}
+
+// ScheduledTaskSpec is a ScheduledTaskTemplate with its owner.
+type ScheduledTaskSpec struct {
+	Owner                 Owner `json:"owner"`
+	ScheduledTaskTemplate `json:",inline"`
+}
+
+// ScheduledTaskTemplate is what a ScheduledTask says, on its own or inside a Component.
+type ScheduledTaskTemplate struct {
+	WorkloadClaim `json:",inline"`
+	// CronSchedule defaults to the Class's.
+	CronSchedule string `json:"cronSchedule,omitempty"`
+}
+
+// ProxyAPI claims routes to backends outside the cluster.
+type ProxyAPI struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ProxyAPISpec `json:"spec"`
+}
+
+// ProxyAPISpec is a ProxyAPITemplate with its owner.
+type ProxyAPISpec struct {
+	Owner            Owner `json:"owner"`
+	ProxyAPITemplate `json:",inline"`
+}
+
+// ProxyAPITemplate is what a ProxyAPI says, on its own or inside a Component.
+type ProxyAPITemplate struct {
+	// ClassName defaults to default.
+	ClassName string `json:"className,omitempty"`
+	// APIs by name, each with backend.url.
+	APIs map[string]APIDefinition `json:"apis"`
+}

@@ -1,0 +1,83 @@
+package openchoreo
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ServiceClass says how the platform runs a Service.
+type ServiceClass struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec DeploymentClassSpec `json:"spec,omitempty"`
+}
+
+// WebApplicationClass says how the platform runs a WebApplication.
+type WebApplicationClass struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec DeploymentClassSpec `json:"spec,omitempty"`
+}
+
+// DeploymentClassSpec holds the templates that a Workload is merged into.
+type DeploymentClassSpec struct {
+	// DeploymentTemplate is the base of the Deployment. A container with an
+	// image is a sidecar; one without holds settings for the Workload's.
+	DeploymentTemplate *appsv1.DeploymentSpec `json:"deploymentTemplate,omitempty"`
+	// ServiceTemplate is the base of the Kubernetes Service.
+	ServiceTemplate *corev1.ServiceSpec `json:"serviceTemplate,omitempty"`
+	Governance      `json:",inline"`
+}
+
+// Governance holds what neither a Claim nor an override can get round.
+type Governance struct {
+	// AllowHigherLimits makes the template's resource limits defaults. Without
+	// it they are also ceilings.
+	AllowHigherLimits bool         `json:"allowHigherLimits,omitempty"`
+	Constraints       []Constraint `json:"constraints,omitempty"`
+}
+
+// Constraint is a rule on what a Binding renders to, overrides included.
+type Constraint struct {
+	Name string `json:"name"`
+	// Rule is CUE that the rendered result must already satisfy, such as
+	// "replicas: <=10".
+	Rule string `json:"rule"`
+	// Message tells a developer what to do about a violation.
+	Message string `json:"message,omitempty"`
+}
+
+// ScheduledTaskClass says how the platform runs a ScheduledTask.
+type ScheduledTaskClass struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ScheduledTaskClassSpec `json:"spec,omitempty"`
+}
+
+// ScheduledTaskClassSpec holds the template that a Workload is merged into.
+type ScheduledTaskClassSpec struct {
+	// CronJobTemplate is the base of the CronJob. Its containers are read as
+	// those of a ServiceClass are.
+	CronJobTemplate *batchv1.CronJobSpec `json:"cronJobTemplate,omitempty"`
+	Governance      `json:",inline"`
+}
+
+// ProxyAPIClass says how the platform proxies to external backends.
+type ProxyAPIClass struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ProxyAPIClassSpec `json:"spec,omitempty"`
+}
+
+// ProxyAPIClassSpec holds the settings of a ProxyAPI's routes.
+type ProxyAPIClassSpec struct {
+	// Timeout bounds each REST or GraphQL request.
+	Timeout     *metav1.Duration `json:"timeout,omitempty"`
+	Constraints []Constraint     `json:"constraints,omitempty"`
+}

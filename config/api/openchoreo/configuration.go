@@ -1,0 +1,83 @@
+package openchoreo
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ConfigurationGroup holds values that differ between environments.
+type ConfigurationGroup struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec ConfigurationGroupSpec `json:"spec"`
+}
+
+// ConfigurationGroupSpec holds the keys of a group.
+type ConfigurationGroupSpec struct {
+	Configurations    []Configuration    `json:"configurations"`
+	EnvironmentGroups []EnvironmentGroup `json:"environmentGroups,omitempty"`
+}
+
+// Configuration is one key with its values.
+type Configuration struct {
+	Key    string               `json:"key"`
+	Values []ConfigurationValue `json:"values"`
+}
+
+// ConfigurationValue is a key's value in an environment, in a group of them,
+// or, with neither set, in all others. The most specific one wins.
+type ConfigurationValue struct {
+	Environment         string `json:"environment,omitempty"`
+	EnvironmentGroupRef string `json:"environmentGroupRef,omitempty"`
+	Value               string `json:"value,omitempty"`
+	// VaultKey names an entry of the DataPlane's secret store in place of Value.
+	VaultKey string `json:"vaultKey,omitempty"`
+}
+
+// EnvironmentGroup names several environments that share values.
+type EnvironmentGroup struct {
+	Name         string   `json:"name"`
+	Environments []string `json:"environments"`
+}
+
+// SecretReference says where the keys of a secret live. It holds no value.
+type SecretReference struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec SecretReferenceSpec `json:"spec"`
+}
+
+// SecretReferenceSpec becomes an ExternalSecret wherever it is used.
+type SecretReferenceSpec struct {
+	Template SecretTemplate `json:"template,omitzero"`
+	Data     []SecretData   `json:"data"`
+	// RefreshInterval defaults to 1h.
+	RefreshInterval *metav1.Duration `json:"refreshInterval,omitempty"`
+}
+
+// SecretTemplate shapes the Kubernetes Secret.
+type SecretTemplate struct {
+	// Type defaults to Opaque.
+	Type     string          `json:"type,omitempty"`
+	Metadata *SecretMetadata `json:"metadata,omitempty"`
+}
+
+// SecretMetadata goes on the Kubernetes Secret.
+type SecretMetadata struct {
+	Annotations map[string]string `json:"annotations,omitempty"`
+	Labels      map[string]string `json:"labels,omitempty"`
+}
+
+// SecretData maps one key of the Secret to an entry of the store.
+type SecretData struct {
+	SecretKey string    `json:"secretKey"`
+	RemoteRef RemoteRef `json:"remoteRef"`
+}
+
+// RemoteRef names an entry of a secret store, or one property of it.
+type RemoteRef struct {
+	Key      string `json:"key"`
+	Property string `json:"property,omitempty"`
+	Version  string `json:"version,omitempty"`
+}

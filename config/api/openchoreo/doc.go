@@ -1,0 +1,20 @@
+// Package openchoreo holds the kinds of openchoreo.dev/v1alpha1: the Claims
+// that developers write, the Classes and Environments that platform engineers
+// write, and the Bindings that Bindery makes of them. The shapes are those of
+// OpenChoreo 0.7, extended with optional fields.
+//
+// All kinds are namespaced. The namespace is the organization, and references
+// stay inside it. A field without omitempty is required.
+package openchoreo
+
+// The API group and version of the kinds in this package.
+const (
+	Group      = "openchoreo.dev"
+	APIVersion = Group + "/v1alpha1"
+)
+
+// Owner places an object in a component of a project.
+type Owner struct {
+	ProjectName   string `json:"projectName"`
+	ComponentName string `json:"componentName"`
+}

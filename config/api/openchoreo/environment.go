@@ -1,0 +1,121 @@
+package openchoreo
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Environment is a stage that Bindings are promoted through.
+type Environment struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec EnvironmentSpec `json:"spec,omitempty"`
+}
+
+// EnvironmentSpec says where an environment runs and what it allows.
+type EnvironmentSpec struct {
+	// DataPlaneRef defaults to default.
+	DataPlaneRef string `json:"dataPlaneRef,omitempty"`
+	// IsProduction can be tested by constraints.
+	IsProduction bool                `json:"isProduction,omitempty"`
+	Gateway      *EnvironmentGateway `json:"gateway,omitempty"`
+	// NamespaceTemplate is a Go template over .organization, .project and
+	// .environment that names each project's namespace.
+	NamespaceTemplate string `json:"namespaceTemplate,omitempty"`
+	// Constraints apply to every Binding in the environment.
+	Constraints []Constraint `json:"constraints,omitempty"`
+}
+
+// EnvironmentGateway holds an environment's part of its hosts and keys.
+type EnvironmentGateway struct {
+	// DNSPrefix goes before the DataPlane's virtual hosts. It defaults to the
+	// environment's name.
+	DNSPrefix string           `json:"dnsPrefix,omitempty"`
+	Security  *GatewaySecurity `json:"security,omitempty"`
+}
+
+// GatewaySecurity holds the defaults for authentication.
+type GatewaySecurity struct {
+	RemoteJWKS RemoteJWKS `json:"remoteJwks"`
+}
+
+// RemoteJWKS serves the APIClasses that name no signing keys of their own.
+type RemoteJWKS struct {
+	URI string `json:"uri"`
+}
+
+// DataPlane is a cluster that environments run in.
+type DataPlane struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec DataPlaneSpec `json:"spec"`
+}
+
+// DataPlaneSpec says what the cluster offers.
+type DataPlaneSpec struct {
+	Gateway DataPlaneGateway `json:"gateway"`
+	// ImagePullSecretRefs name SecretReferences that every pod pulls with.
+	ImagePullSecretRefs []string `json:"imagePullSecretRefs,omitempty"`
+	// SecretStoreRef names the ClusterSecretStore that ExternalSecrets read.
+	SecretStoreRef *SecretStoreRef `json:"secretStoreRef,omitempty"`
+	// ClusterDomain defaults to cluster.local.
+	ClusterDomain string `json:"clusterDomain,omitempty"`
+}
+
+// SecretStoreRef names a ClusterSecretStore of the External Secrets Operator.
+type SecretStoreRef struct {
+	Name string `json:"name"`
+}
+
+// DataPlaneGateway names the Gateways, which are the user's, and their domains.
+type DataPlaneGateway struct {
+	PublicVirtualHost       string `json:"publicVirtualHost"`
+	OrganizationVirtualHost string `json:"organizationVirtualHost"`
+	// Public defaults to gateway-external in openchoreo-data-plane.
+	Public *GatewayRef `json:"public,omitempty"`
+	// Organization defaults to gateway-internal in openchoreo-data-plane.
+	Organization *GatewayRef `json:"organization,omitempty"`
+}
+
+// GatewayRef describes a Gateway that Envoy Gateway runs.
+type GatewayRef struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+	// HTTPSListener takes the routes that require TLS. It defaults to https.
+	HTTPSListener string `json:"httpsListener,omitempty"`
+	// MinTLSVersion declares what the Gateway enforces.
+	MinTLSVersion string `json:"minTLSVersion,omitempty"`
+	// ProxyNamespace is where the Gateway's pods run. By default
+	// NetworkPolicies admit them from Namespace and envoy-gateway-system.
+	ProxyNamespace string `json:"proxyNamespace,omitempty"`
+}
+
+// DeploymentPipeline says which environment is promoted to which. The one that
+// no path leads to is the entry environment, where Claims are bound.
+type DeploymentPipeline struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec DeploymentPipelineSpec `json:"spec"`
+}
+
+// DeploymentPipelineSpec holds the edges between environments.
+type DeploymentPipelineSpec struct {
+	PromotionPaths []PromotionPath `json:"promotionPaths"`
+}
+
+// PromotionPath holds the edges that leave one environment.
+type PromotionPath struct {
+	SourceEnvironmentRef  string            `json:"sourceEnvironmentRef"`
+	TargetEnvironmentRefs []PromotionTarget `json:"targetEnvironmentRefs,omitempty"`
+}
+
+// PromotionTarget is the end of an edge.
+type PromotionTarget struct {
+	Name string `json:"name"`
+	// RequiresApproval makes a promotion name its approver.
+	RequiresApproval bool `json:"requiresApproval,omitempty"`
+	// IsManualApprovalRequired means the same as RequiresApproval.
+	IsManualApprovalRequired bool `json:"isManualApprovalRequired,omitempty"`
+}

@@ -1,0 +1,127 @@
+package openchoreo
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Workload says what a component runs, serves and connects to. Several Claims
+// of one project may share it.
+type Workload struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec WorkloadSpec `json:"spec"`
+}
+
+// WorkloadSpec is a WorkloadTemplate with its owner.
+type WorkloadSpec struct {
+	Owner            Owner `json:"owner"`
+	WorkloadTemplate `json:",inline"`
+}
+
+// WorkloadTemplate is the part of a Workload that a Binding keeps a snapshot of.
+type WorkloadTemplate struct {
+	// ServiceAccountName names an account in the target namespace.
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+	// Containers by name. The one named main, or else the first by name,
+	// serves the endpoints.
+	Containers map[string]Container `json:"containers,omitempty"`
+	// Endpoints by name.
+	Endpoints map[string]Endpoint `json:"endpoints,omitempty"`
+	// Connections by name.
+	Connections map[string]Connection `json:"connections,omitempty"`
+}
+
+// Container is one container of a Workload.
+type Container struct {
+	// Image may be left out of the main container when the Component names it.
+	Image     string                       `json:"image,omitempty"`
+	Command   []string                     `json:"command,omitempty"`
+	Args      []string                     `json:"args,omitempty"`
+	Env       []EnvVar                     `json:"env,omitempty"`
+	Files     []File                       `json:"files,omitempty"`
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+	// The port of a probe is a number or the name of an endpoint.
+	ReadinessProbe *corev1.Probe `json:"readinessProbe,omitempty"`
+	LivenessProbe  *corev1.Probe `json:"livenessProbe,omitempty"`
+	StartupProbe   *corev1.Probe `json:"startupProbe,omitempty"`
+}
+
+// EnvVar is an environment variable with a value or a reference to one.
+type EnvVar struct {
+	Key       string     `json:"key"`
+	Value     string     `json:"value,omitempty"`
+	ValueFrom *ValueFrom `json:"valueFrom,omitempty"`
+}
+
+// File is a read-only file in a container.
+type File struct {
+	// Key is the name of the file.
+	Key string `json:"key"`
+	// MountPath is the file's folder, or its whole path if that ends in Key.
+	MountPath string     `json:"mountPath"`
+	Value     string     `json:"value,omitempty"`
+	ValueFrom *ValueFrom `json:"valueFrom,omitempty"`
+}
+
+// ValueFrom refers to a value that may differ between environments. Set one field.
+type ValueFrom struct {
+	ConfigurationGroupRef *KeyRef `json:"configurationGroupRef,omitempty"`
+	// SecretRef names a SecretReference or a Secret.
+	SecretRef *KeyRef `json:"secretRef,omitempty"`
+}
+
+// KeyRef names one key of an object.
+type KeyRef struct {
+	Name string `json:"name"`
+	Key  string `json:"key"`
+}
+
+// Endpoint is a port that a Workload serves.
+type Endpoint struct {
+	// Type is HTTP, REST, gRPC, GraphQL, Websocket, TCP or UDP.
+	Type string `json:"type"`
+	Port int32  `json:"port"`
+	// Schema describes the endpoint to its callers. It travels with the Binding.
+	Schema *Schema `json:"schema,omitempty"`
+}
+
+// Schema is an interface description, such as OpenAPI or Protocol Buffers.
+type Schema struct {
+	Type    string `json:"type,omitempty"`
+	Content string `json:"content,omitempty"`
+}
+
+// Connection gives a Workload the address of another component's endpoint.
+type Connection struct {
+	// Type is api.
+	Type   string           `json:"type"`
+	Params ConnectionParams `json:"params"`
+	Inject Injection        `json:"inject"`
+}
+
+// ConnectionParams picks an endpoint in the same environment.
+type ConnectionParams struct {
+	// ProjectName defaults to the caller's project.
+	ProjectName   string `json:"projectName,omitempty"`
+	ComponentName string `json:"componentName"`
+	// ClaimName picks one Claim where several of the component have the endpoint.
+	ClaimName string `json:"claimName,omitempty"`
+	// Track defaults to the component's default track.
+	Track string `json:"track,omitempty"`
+	// Endpoint names an endpoint of a Workload, or an API of a ProxyAPI.
+	Endpoint string `json:"endpoint"`
+}
+
+// Injection lists the variables that carry a connection's address.
+type Injection struct {
+	Env []InjectedEnvVar `json:"env"`
+}
+
+// InjectedEnvVar is set in every container of the Workload.
+type InjectedEnvVar struct {
+	Name string `json:"name"`
+	// Value is a Go template over .host, .port, .scheme, .basePath, .uri and .url.
+	Value string `json:"value"`
+}
