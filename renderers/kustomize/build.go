@@ -1,0 +1,103 @@
+// Package kustomize builds a source tree as Flux's kustomize-controller does,
+// in memory and without the network. Start with Build.
+package kustomize
+
+import (
+	"context"
+	"io/fs"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/locate"
+)
+
+// Options says what to build, and how.
+type Options struct {
+	bindery.Build
+	// Skip names the files that the scan of a folder with no kustomization
+	// leaves out. path is relative to the source root, and content is nil if
+	// the file could not be read.
+	Skip func(path string, content []byte) bool
+	// Variables holds what the caller resolved for PostBuild.SubstituteFrom.
+	// PostBuild.Substitute wins over it.
+	Variables map[string]string
+}
+
+// Result is the outcome of a build.
+type Result struct {
+	// Objects are in kustomize's order, with anchors expanded. If Problems holds
+	// errors, they are what builds without the faulty input, or nil if nothing does.
+	Objects []*yaml.RNode
+	// Files are the build's input, patches after what they patch.
+	Files []string
+	// Problems holds errors and warnings.
+	Problems api.Problems
+}
+
+// Build builds the folder opts.Path of source. It reads only the files that the
+// build refers to, and refuses remote references, plugins and Helm charts.
+//
+// Invalid input is reported in Result.Problems, as is any api.Problems that
+// source returns for a file. The error is for other failures to read, and for
+// cancellation. Build is safe for concurrent use.
+func Build(ctx context.Context, source fs.FS, opts Options) (Result, error) {
+	b := &builder{
+		tree:      newTree(ctx, source),
+		layers:    map[string]*layer{},
+		manifests: map[string]*manifest{},
+	}
+	var objects []*yaml.RNode
+	top := b.loadTop(opts)
+	if top != nil {
+		objects = b.buildRest(top)
+	}
+	if objects != nil {
+		b.setWorkloadImages(objects, top, opts)
+		objects = b.substitute(objects, opts)
+		b.setCommonMetadata(objects, opts.CommonMetadata)
+	}
+	if err := b.tree.err(); err != nil {
+		return Result{}, err
+	}
+	files := b.files()
+	locate.Fill(b.problems, source, source, files)
+	return Result{Objects: objects, Files: files, Problems: b.problems}, nil
+}
+
+// builder holds the state of one build.
+type builder struct {
+	tree *tree
+	// layers holds kustomizations by folder, with nil for one that is unusable.
+	layers map[string]*layer
+	// order lists the layers, each after those that it includes.
+	order []*layer
+	// open lists the folders whose kustomizations are being loaded.
+	open []string
+	// inputs lists files in the order in which kustomize applies them.
+	inputs []string
+	// manifests holds the files that had to be examined document by document.
+	manifests map[string]*manifest
+	// leftOut holds the text of each document left out, or "" where it is unknown.
+	leftOut      []string
+	customSchema bool
+	problems     api.Problems
+}
+
+// report adds a problem, once however often its file is included.
+func (b *builder) report(p api.Problem) {
+	if !slices.Contains(b.problems, p) {
+		b.problems = append(b.problems, p)
+	}
+}
+
+func (b *builder) files() []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(b.inputs), func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
+}

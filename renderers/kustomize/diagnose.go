@@ -1,0 +1,114 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// buildRest builds top. kustomize stops at its first error, so each time that it
+// fails, the faults that can be found are reported and left out, and it runs
+// again. buildRest returns nil if the build fails and nothing more can be left out.
+func (b *builder) buildRest(top *layer) []*yaml.RNode {
+	for b.tree.err() == nil {
+		objects, err := b.run(top)
+		if err == nil && !slices.ContainsFunc(objects, isMalformed) {
+			return objects
+		}
+		if b.dropFaultyDocuments() {
+			continue
+		}
+		if err == nil {
+			return slices.DeleteFunc(objects, b.reportMalformed)
+		}
+		l, message := b.blame(top, err)
+		if !b.dropUnmatchedPatch(l, message) && !b.dropDuplicates(message) {
+			b.reportAt(l.at(""), "%s", innermost(message))
+			break
+		}
+	}
+	return nil
+}
+
+// isMalformed finds what kustomize lets through and Kubernetes does not.
+func isMalformed(object *yaml.RNode) bool {
+	return len(checkKeys(object.YNode())) > 0 || len(checkObject(object.YNode())) > 0
+}
+
+// reportMalformed reports the faults of an object whose files have none.
+func (b *builder) reportMalformed(object *yaml.RNode) bool {
+	problems := append(checkKeys(object.YNode()), checkObject(object.YNode())...)
+	for _, p := range problems {
+		b.reportAt(api.Problem{Object: refOf(object.YNode())}, "once built: %s", p.Message)
+	}
+	return len(problems) > 0
+}
+
+// dropFaultyDocuments examines every YAML file, and reports whether that left anything out.
+func (b *builder) dropFaultyDocuments() (dropped bool) {
+	for _, l := range b.order {
+		for _, k := range slices.Clone(l.links) {
+			if k.inline || k.sub != nil || k.role == dataRole {
+				continue
+			}
+			if m := b.examine(k.name, k.role); m.edited {
+				dropped = true
+				if len(m.documents) == 0 {
+					l.unlink(k)
+				}
+			}
+		}
+	}
+	return dropped
+}
+
+// unlink removes one reference from the layer.
+func (l *layer) unlink(k link) {
+	// links is parallel to what filterReferences visits.
+	target, i := slices.Index(l.links, k), -1
+	if target < 0 {
+		return
+	}
+	filterReferences(&l.spec, func(reference) bool { i++; return i != target })
+	l.links, l.edited = slices.Delete(l.links, target, target+1), true
+}
+
+// dropUnmatchedPatch leaves out the patch of l whose target message says is
+// missing. That is a problem unless the target may itself have been left out.
+func (b *builder) dropUnmatchedPatch(l *layer, message string) bool {
+	for _, k := range l.links {
+		if k.role != patchRole {
+			continue
+		}
+		m := b.manifests[k.name]
+		if k.inline {
+			m = &manifest{}
+			m.documents, _ = parseDocuments("", k.value)
+		}
+		unmatched := m.remove(func(d document) bool {
+			id := idOf(d.node)
+			if !strings.Contains(message, "no matches for Id "+id.String()+";") {
+				return false
+			}
+			at := api.Problem{File: k.name, Line: d.node.Line}
+			if k.inline {
+				at = l.at(k.field)
+			}
+			at.Object = refOf(d.node)
+			if !slices.ContainsFunc(b.leftOut, func(text string) bool { return text == "" || strings.Contains(text, id.Name) }) {
+				b.reportAt(at, "the patch matches no object; check its apiVersion, kind, name and namespace")
+			}
+			return true
+		})
+		if unmatched {
+			if k.inline || len(m.documents) == 0 {
+				l.unlink(k)
+			}
+			return true
+		}
+	}
+	return false
+}

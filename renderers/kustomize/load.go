@@ -1,0 +1,188 @@
+package kustomize
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// loadReferences reads all that a layer refers to, and reports and removes what
+// cannot be had. This comes before every build, because kustomize fetches a
+// remote reference without asking its file system.
+func (b *builder) loadReferences(l *layer) {
+	b.layers[l.dir] = l
+	b.open = append(b.open, l.dir)
+	b.customSchema = b.customSchema || len(l.spec.OpenAPI) > 0
+	b.refuseHelm(l)
+	filterReferences(&l.spec, func(ref reference) bool {
+		loaded, ok := b.load(l.at(ref.field), l.dir, ref)
+		if ok && ref.role == pluginRole {
+			ok = b.checkPlugins(l, loaded)
+		}
+		if !ok {
+			l.edited = true
+			b.leftOut = append(b.leftOut, "")
+			return false
+		}
+		l.links = append(l.links, loaded)
+		return true
+	})
+	b.open = b.open[:len(b.open)-1]
+	b.order = append(b.order, l)
+}
+
+const noHelm = "Helm charts are not inflated, as in Flux; use a HelmRelease"
+
+func (b *builder) refuseHelm(l *layer) {
+	if len(l.spec.HelmCharts) > 0 {
+		b.reportAt(l.at("helmCharts"), noHelm)
+		l.spec.HelmCharts, l.edited = nil, true
+	}
+	if len(l.spec.HelmChartInflationGenerator) > 0 {
+		b.reportAt(l.at("helmChartInflationGenerator"), noHelm)
+		l.spec.HelmChartInflationGenerator, l.edited = nil, true
+	}
+}
+
+// load follows one reference from dir.
+func (b *builder) load(at api.Problem, dir string, ref reference) (link, bool) {
+	if ref.inline {
+		_, faults := parseDocuments("", ref.value)
+		for _, f := range faults {
+			b.reportAt(at, "on its line %d: %s", f.Line, f.Message)
+		}
+		return link{reference: ref}, len(faults) == 0
+	}
+	if isRemote(ref.value, ref.role) {
+		b.reportAt(at, "%s is remote, and a build does not use the network; copy it into the source", withoutCredentials(ref.value))
+		return link{}, false
+	}
+	name, isDir, ok := b.resolve(at, dir, ref.value)
+	loaded := link{reference: ref, name: name}
+	switch {
+	case !ok:
+	case isDir && ref.role.takesFolder():
+		loaded.sub = b.loadFolder(at, name, ref.role)
+		return loaded, loaded.sub != nil
+	case isDir:
+		b.reportAt(at, "%s is a folder; name a file", name)
+	case ref.role == componentRole:
+		b.reportAt(at, "%s is a file; name the folder of a component", name)
+	default:
+		return loaded, b.loadFile(at, name, ref.role)
+	}
+	return loaded, false
+}
+
+var urlSecrets = regexp.MustCompile(`(://)[^/]*@|\?.*`)
+
+func withoutCredentials(url string) string { return urlSecrets.ReplaceAllString(url, "$1") }
+
+// resolve returns the path from the source root of something that exists.
+func (b *builder) resolve(at api.Problem, dir, ref string) (name string, isDir, ok bool) {
+	name = path.Join(dir, ref)
+	switch {
+	case ref == "":
+		b.reportAt(at, "the path is empty; fill it in or remove it")
+	case path.IsAbs(ref):
+		b.reportAt(at, "%s is absolute; use a relative path within the source", ref)
+	case name == ".." || strings.HasPrefix(name, "../"):
+		b.reportAt(at, "%s leaves the source root; move it into the source, or use a higher root", ref)
+	default:
+		isDir, err := b.tree.isDir(name)
+		if err != nil {
+			b.reportRead(at, name, err)
+		}
+		return name, isDir, err == nil
+	}
+	return "", false, false
+}
+
+// reportRead reports why name could not be read, in the source's own words if it has any.
+func (b *builder) reportRead(at api.Problem, name string, err error) {
+	if problems, ok := errors.AsType[api.Problems](err); ok {
+		for _, p := range problems {
+			p.File = cmp.Or(p.File, name)
+			b.report(p)
+		}
+	} else if reason := hiddenReason(err); reason != "" {
+		b.reportAt(at, "%s is %s", name, reason)
+	} else {
+		b.reportAt(at, "%s does not exist", name)
+	}
+}
+
+// hiddenReason returns what err says beyond that a file does not exist.
+func hiddenReason(err error) string {
+	if e, ok := errors.AsType[*fs.PathError](err); ok && errors.Is(err, fs.ErrNotExist) &&
+		e.Err != fs.ErrNotExist && !errors.As(err, new(syscall.Errno)) {
+		return e.Err.Error()
+	}
+	return ""
+}
+
+func (b *builder) loadFolder(at api.Problem, dir string, r role) *layer {
+	if slices.ContainsFunc(b.open, func(open string) bool { return dir == "." || strings.HasPrefix(open+"/", dir+"/") }) {
+		b.reportAt(at, "%s is or holds a kustomization that leads here, which makes a cycle", dir)
+		return nil
+	}
+	l, seen := b.layers[dir]
+	if !seen {
+		files := b.kustomizationsIn(dir)
+		if len(files) == 0 {
+			name := path.Join(dir, konfig.DefaultKustomizationFileName())
+			_, err := b.tree.isDir(name)
+			b.reportRead(at, name, err)
+			return nil
+		}
+		l = b.readLayer(files, false)
+		if b.layers[dir] = l; l != nil {
+			b.loadReferences(l)
+		}
+	}
+	switch {
+	case l == nil:
+	case r == componentRole && l.spec.Kind != types.ComponentKind:
+		b.reportAt(at, "%s is not of kind Component; list it under resources", l.file)
+	case r != componentRole && l.spec.Kind == types.ComponentKind:
+		b.reportAt(at, "%s is a Component; list it under components", l.file)
+	default:
+		return l
+	}
+	return nil
+}
+
+// anchor matches wherever YAML may define one, and little else.
+var anchor = regexp.MustCompile(`(^|[\s\[{,:?])&[\w-]`)
+
+func (b *builder) loadFile(at api.Problem, name string, r role) bool {
+	content, err := b.tree.read(name)
+	if err != nil {
+		b.reportRead(at, name, err)
+		return false
+	}
+	b.inputs = append(b.inputs, name)
+	if r == dataRole {
+		return true
+	}
+	content = bytes.TrimPrefix(content, []byte(byteOrderMark))
+	b.tree.overlay[name] = content
+	// Two faults cannot wait for kustomize to fail: it reads only the first
+	// document of UTF-16, and an alias inside its own anchor overflows the stack.
+	if isUTF16(string(content[:min(2, len(content))])) || bytes.ContainsRune(content, '*') && anchor.Match(content) {
+		m := b.examine(name, r)
+		return len(m.documents) > 0 || !m.edited
+	}
+	return true
+}

@@ -1,0 +1,62 @@
+package kustomize
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// blame returns the innermost layer that an error of kustomize names, and what
+// the error says of it. kustomize's errors are text by then, with no chain to follow.
+func (b *builder) blame(top *layer, err error) (*layer, string) {
+	message := err.Error()
+	for {
+		// The error of a component is quoted whole, once for each level.
+		_, quoted, found := strings.Cut(message, "accumulateDirectory: ")
+		inner, err := strconv.Unquote(quoted)
+		if !found || err != nil {
+			break
+		}
+		message = inner
+	}
+	blamed, start := top, 0
+	for _, l := range b.order {
+		for _, wrapper := range []string{"recursed accumulation of path '", "couldn't make target for path '"} {
+			marker := wrapper + mountedPath(l.dir) + "': "
+			if i := strings.LastIndex(message, marker); i >= 0 && i+len(marker) > start {
+				blamed, start = l, i+len(marker)
+			}
+		}
+	}
+	return blamed, message[start:]
+}
+
+var (
+	wrappers = regexp.MustCompile("(?s)" + strings.Join([]string{
+		"trouble configuring builtin \\w+ with config: `.*\n`: ",
+		`accumulation err='.*': (recursed merging from path '[^']*': )`,
+		`(accumulating (resources|components)|loading KV pairs|invalid Kustomization|MalformedYAMLError): `,
+		`(error (converting YAML to|unmarshaling) JSON|while decoding JSON|json|yaml): `,
+		`Failed to read kustomization file under [^\n]*\n`,
+		`accumulation err='|': must build at directory.*`,
+	}, "|"))
+	// dumps match where kustomize starts to quote input, which may be secret.
+	dumps = regexp.MustCompile("(?s)(" + strings.Join([]string{
+		`:? ?node contents:`, ` in object `, ` for value `, ` from \[patch: `, ` in \[\d`, ` \[patch: `,
+		` ?: \[\d`, `:? map\[`, ` &?\w*\.?\w*\{`, ` resource\.Resource`, "\n",
+	}, "|") + ").*")
+	literals = regexp.MustCompile(`(?s)literal sources .*`)
+	encoding = regexp.MustCompile(`(?s)(invalid utf8 bytes).*`)
+	values   = regexp.MustCompile(" `[^`]*`")
+)
+
+// innermost reduces a message of kustomize to its cause, on one line.
+func innermost(message string) string {
+	message = wrappers.ReplaceAllString(message, "")
+	message = strings.ReplaceAll(message, "unmarshal errors:\n  ", "")
+	message = literals.ReplaceAllString(message, "a literal is not of the form key=value")
+	message = encoding.ReplaceAllString(message, "$1")
+	message = dumps.ReplaceAllString(values.ReplaceAllString(message, ""), "")
+	message = strings.NewReplacer(mount+"/", "", mount, ".").Replace(message)
+	return strings.TrimRight(message, ": ")
+}

@@ -1,0 +1,87 @@
+package kustomize
+
+import (
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+// schemaLock guards kustomize's OpenAPI schema, which is global to the process
+// and which an openapi field replaces (kubernetes-sigs/kustomize#3659). Builds
+// that use the default schema share the lock, and so run in parallel.
+var schemaLock sync.RWMutex
+
+// run has kustomize build one layer. On success the objects are never nil.
+func (b *builder) run(l *layer) (objects []*yaml.RNode, err error) {
+	if err := b.writeEdited(); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			objects, err = nil, fmt.Errorf("kustomize cannot handle this input: %v", cause)
+		}
+	}()
+	if b.customSchema {
+		schemaLock.Lock()
+		defer schemaLock.Unlock()
+		defer openapi.ResetOpenAPI()
+		// As in Flux, a custom schema adds to the built-in one.
+		openapi.ResetOpenAPI()
+		openapi.Schema()
+	} else {
+		schemaLock.RLock()
+		defer schemaLock.RUnlock()
+	}
+
+	options := &krusty.Options{
+		Reorder:          krusty.ReorderOptionNone,
+		LoadRestrictions: types.LoadRestrictionsNone,
+		PluginConfig:     types.DisabledPluginConfig(),
+	}
+	if l.spec.SortOptions != nil {
+		options.Reorder = krusty.ReorderOptionUnspecified // any other value logs a warning
+	}
+	built, err := krusty.MakeKustomizer(options).Run(mounted{b.tree}, mountedPath(l.dir))
+	if err != nil {
+		return nil, err
+	}
+	objects = make([]*yaml.RNode, 0, built.Size())
+	for _, resource := range built.Resources() {
+		objects = append(objects, &resource.RNode)
+	}
+	return objects, nil
+}
+
+// writeEdited puts the kustomizations and manifests that changed into the overlay.
+func (b *builder) writeEdited() error {
+	for _, l := range b.order {
+		if !l.edited {
+			continue
+		}
+		spec := l.spec
+		if spec.MetaData == nil {
+			spec.MetaData = &types.ObjectMeta{} // kustomize refuses a kustomization with no field
+		}
+		content, err := json.Marshal(spec)
+		if err != nil {
+			return err
+		}
+		b.tree.overlay[l.path()], l.edited = content, false
+	}
+	for _, m := range b.manifests {
+		if !m.edited {
+			continue
+		}
+		content, err := m.encode()
+		if err != nil {
+			return err
+		}
+		b.tree.overlay[m.file], m.edited = content, false
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fluxcd/pkg/envsubst"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// substituteKey is the label or annotation with which an object opts out.
+const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
+
+var variableName = regexp.MustCompile(`^[_a-zA-Z][_a-zA-Z0-9]*$`)
+
+type variables map[string]string
+
+func (v variables) get(name string) (string, bool) {
+	value, ok := v[name]
+	return value, ok
+}
+
+// substitute replaces variables in objects, and leaves out those where it cannot.
+func (b *builder) substitute(objects []*yaml.RNode, opts Options) []*yaml.RNode {
+	vars, wanted := b.variables(opts)
+	if !wanted {
+		return objects
+	}
+	done := objects[:0]
+	for _, object := range objects {
+		node := object.YNode()
+		hasDollar := false
+		visitScalars(node, nil, "", func(_ string, s, _ *yaml.Node) { hasDollar = hasDollar || strings.Contains(s.Value, "$") })
+		if !hasDollar || scalar(node, "metadata", "labels", substituteKey) == "disabled" ||
+			scalar(node, "metadata", "annotations", substituteKey) == "disabled" {
+			done = append(done, object)
+			continue
+		}
+		after, err := vars.apply(object)
+		if err != nil {
+			b.explainSubstitution(node, vars, err)
+		} else if !b.reportMalformed(after) {
+			b.warnOfRetyping(node, after.YNode())
+			done = append(done, after)
+		}
+	}
+	return done
+}
+
+// variables returns the build's variables, and whether to substitute at all.
+func (b *builder) variables(opts Options) (variables, bool) {
+	vars, always := variables{}, false
+	maps.Copy(vars, opts.Variables)
+	if post := opts.PostBuild; post != nil {
+		maps.Copy(vars, post.Substitute)
+		always = post.SubstituteStrategy == "Always"
+		if !always && post.SubstituteStrategy != "" && post.SubstituteStrategy != "WithVariables" {
+			b.reportAt(api.Problem{Field: "build.postBuild.substituteStrategy"},
+				"unknown strategy %q; use WithVariables or Always", post.SubstituteStrategy)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		if !variableName.MatchString(name) {
+			b.reportAt(api.Problem{Field: "build.postBuild"},
+				"%q is not a variable name; use letters, digits and _, and no digit first", name)
+		}
+		vars[name] = strings.ReplaceAll(vars[name], "\n", "")
+	}
+	return vars, always || len(vars) > 0
+}
+
+// apply substitutes in the very text that Flux does, since its quoting decides
+// which type a value ends up with.
+func (v variables) apply(object *yaml.RNode) (*yaml.RNode, error) {
+	content, err := object.MarshalJSON()
+	if err == nil {
+		content, err = kubeyaml.JSONToYAML(content)
+	}
+	if err != nil {
+		return nil, errors.New(innermost(err.Error()))
+	}
+	text, err := envsubst.Eval(string(content), v.get)
+	if err != nil {
+		return nil, errors.New("a ${…} expression is malformed; write $${ for a literal ${")
+	}
+	// Flux reads the result as YAML 1.1, where yes is a boolean. The parser's
+	// message is dropped, as it may quote a value.
+	if content, err = kubeyaml.YAMLToJSON([]byte(text)); err == nil {
+		content, err = kubeyaml.JSONToYAML(content)
+	}
+	if err != nil {
+		return nil, errors.New("substitution gives invalid YAML; put quotes in the value of a variable that holds YAML's special characters")
+	}
+	return yaml.Parse(string(content))
+}
+
+// explainSubstitution reports each field whose variables fail, or else err.
+func (b *builder) explainSubstitution(node *yaml.Node, vars variables, err error) {
+	explained := false
+	visitScalars(node, nil, "", func(field string, s, _ *yaml.Node) {
+		at := api.Problem{Object: refOf(node), Field: field}
+		unset, malformed := vars.unsetIn(s.Value)
+		for _, name := range unset {
+			b.reportAt(at, "variable %s is not set; set it in postBuild, give it a default, or write $${ for a literal ${", name)
+		}
+		if malformed {
+			b.reportAt(at, "a ${…} expression is malformed; write $${ for a literal ${")
+		}
+		explained = explained || malformed || len(unset) > 0
+	})
+	if !explained {
+		b.reportAt(api.Problem{Object: refOf(node)}, "%v", err)
+	}
+}
+
+// unsetIn lists the variables that text needs and v lacks. envsubst stops at
+// the first, so each in turn is taken as set.
+func (v variables) unsetIn(text string) (unset []string, malformed bool) {
+	for {
+		lacking := ""
+		_, err := envsubst.Eval(text, func(name string) (string, bool) {
+			value, ok := v[name]
+			if lacking = ""; !ok && !slices.Contains(unset, name) {
+				lacking = name
+			}
+			return value, lacking == ""
+		})
+		if err == nil || lacking == "" {
+			return unset, err != nil
+		}
+		unset = append(unset, lacking)
+	}
+}
+
+func (b *builder) warnOfRetyping(before, after *yaml.Node) {
+	visitScalars(before, after, "", func(field string, was, is *yaml.Node) {
+		if is == nil || !strings.Contains(was.Value, "$") {
+			return
+		}
+		kind := "number"
+		switch is.Tag {
+		case yaml.NodeTagBool:
+			kind = "boolean"
+		case yaml.NodeTagInt, yaml.NodeTagFloat:
+		default:
+			return
+		}
+		b.problems.Warnf(refOf(after), field,
+			"substitution turns this string into a %s; if a string is meant, put quotes in the variable's value", kind)
+	})
+}
+
+// visitScalars visits each key and scalar below node with its field path and,
+// for a value, the node at the same path below twin if there is one.
+func visitScalars(node, twin *yaml.Node, field string, visit func(field string, node, twin *yaml.Node)) {
+	switch node.Kind {
+	case yaml.MappingNode:
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			key, inner := node.Content[i], twin
+			if twin != nil {
+				inner = lookup(twin, key.Value)
+			}
+			below := joinField(field, key.Value)
+			visit(below, key, nil)
+			visitScalars(node.Content[i+1], inner, below, visit)
+		}
+	case yaml.SequenceNode:
+		for i, item := range node.Content {
+			var inner *yaml.Node
+			if twin != nil && i < len(twin.Content) {
+				inner = twin.Content[i]
+			}
+			visitScalars(item, inner, fmt.Sprintf("%s[%d]", field, i), visit)
+		}
+	default:
+		visit(field, node, twin)
+	}
+}

@@ -1,0 +1,158 @@
+package kustomize
+
+import (
+	"fmt"
+	"regexp"
+	"sort"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/locate"
+)
+
+const (
+	byteOrderMark = "\ufeff"
+	// maxAliasNodes limits what the aliases of one document may expand to.
+	maxAliasNodes = 1_000_000
+)
+
+// document is a sound YAML document, with its anchors expanded.
+type document struct {
+	node *yaml.Node
+	text string
+}
+
+// fault is a problem with the text of the document that has it.
+type fault struct {
+	api.Problem
+	text string
+}
+
+func isUTF16(content string) bool {
+	return strings.HasPrefix(content, "\xff\xfe") || strings.HasPrefix(content, "\xfe\xff")
+}
+
+// parseDocuments returns the sound documents of a file and the faults of the others.
+func parseDocuments(file, content string) (documents []document, faults []fault) {
+	if isUTF16(content) {
+		return nil, []fault{{Problem: api.Problem{File: file, Line: 1, Message: "the file is saved as UTF-16; save it as UTF-8"}}}
+	}
+	for _, doc := range locate.Split(content) {
+		node, problems := parseDocument(doc)
+		for _, p := range problems {
+			p.File = file
+			faults = append(faults, fault{p, doc.Text})
+		}
+		if node != nil && len(problems) == 0 {
+			documents = append(documents, document{node, doc.Text})
+		}
+	}
+	return documents, faults
+}
+
+var crowdedSeparator = regexp.MustCompile(`^---[ \t]*[^\s#]`)
+
+func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
+	if doc.Line > 1 && crowdedSeparator.MatchString(doc.Text) {
+		return nil, api.Problems{{Line: doc.Line, Message: "invalid YAML: only a comment may follow --- on its line"}}
+	}
+	node, err := doc.Parse()
+	if err != nil {
+		return nil, api.Problems{syntaxProblem(doc)}
+	}
+	if node == nil {
+		return nil, nil
+	}
+	if budget := maxAliasNodes; !expands(node, map[*yaml.Node]bool{}, &budget) {
+		return nil, api.Problems{{Line: node.Line, Message: fmt.Sprintf(
+			"invalid YAML: an alias is inside its own anchor, or aliases expand to more than %d values", maxAliasNodes)}}
+	}
+	if problems := checkKeys(node); len(problems) > 0 {
+		return nil, problems
+	}
+	expanded := yaml.NewRNode(node)
+	if err := expanded.DeAnchor(); err != nil {
+		return nil, api.Problems{{Line: node.Line, Message: "invalid YAML: " + innermost(err.Error())}}
+	}
+	return expanded.YNode(), nil
+}
+
+var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// syntaxProblem explains a document that does not parse. The parser names the
+// line where the enclosing block starts, or none; the line at fault is the first
+// at which the text so far fails in the same way as the whole.
+func syntaxProblem(doc locate.Document) api.Problem {
+	lines := strings.SplitAfter(doc.Text, "\n")
+	failure := func(n int) string {
+		// The parser takes a block on the first line for one with no position.
+		if err := yaml.Unmarshal([]byte("\n"+strings.Join(lines[:n], "")), new(yaml.Node)); err != nil {
+			return err.Error()
+		}
+		return ""
+	}
+	whole := failure(len(lines))
+	i := sort.Search(len(lines)-1, func(i int) bool { return failure(i+1) == whole })
+	cause := parserPrefix.ReplaceAllString(whole, "")
+	switch {
+	case strings.HasPrefix(strings.TrimLeft(lines[i], " "), "\t"):
+		cause = "the line is indented with a tab; use spaces"
+	case cause == "found unexpected end of stream":
+		cause = "a quote is never closed"
+	case cause == "did not find expected key", cause == "did not find expected '-' indicator":
+		cause += "; check the indentation"
+	case cause == "mapping values are not allowed in this context":
+		cause += "; check the indentation, and quote a value that holds a colon"
+	}
+	return api.Problem{Line: doc.Line + i, Message: "invalid YAML: " + cause}
+}
+
+// expands reports whether the aliases below node expand within budget. within
+// holds the anchors that are being expanded.
+func expands(node *yaml.Node, within map[*yaml.Node]bool, budget *int) bool {
+	if len(within) > 0 {
+		*budget--
+	}
+	if node.Kind == yaml.AliasNode {
+		if within[node.Alias] {
+			return false
+		}
+		within[node.Alias] = true
+		defer delete(within, node.Alias)
+		return expands(node.Alias, within, budget)
+	}
+	for _, child := range node.Content {
+		if !expands(child, within, budget) {
+			return false
+		}
+	}
+	return *budget >= 0
+}
+
+// checkKeys finds the repeated keys below node.
+func checkKeys(node *yaml.Node) (problems api.Problems) {
+	visitMappings(node, func(mapping *yaml.Node) {
+		first := make(map[string]int, len(mapping.Content)/2)
+		for i := 0; i < len(mapping.Content); i += 2 {
+			key := mapping.Content[i]
+			if line, seen := first[key.Value]; seen {
+				problems = append(problems, api.Problem{Line: key.Line, Message: fmt.Sprintf(
+					"invalid YAML: duplicate key %q, first on line %d; remove one", key.Value, line)})
+			} else {
+				first[key.Value] = key.Line
+			}
+		}
+	})
+	return problems
+}
+
+func visitMappings(node *yaml.Node, visit func(*yaml.Node)) {
+	if node.Kind == yaml.MappingNode {
+		visit(node)
+	}
+	for _, child := range node.Content {
+		visitMappings(child, visit)
+	}
+}
