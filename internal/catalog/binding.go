@@ -1,0 +1,180 @@
+package catalog
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// rolledBackAnnotation lists the digests that rollbacks replaced, oldest first.
+const rolledBackAnnotation = "bindery.dev/rolled-back-from"
+
+// Binding is any kind of Binding in one shape. Copies share their maps, which
+// are therefore never changed.
+type Binding struct {
+	// Kind is the kind of the Claim.
+	Kind         string
+	Organization string
+	ClaimName    string
+	Labels       map[string]string
+	Annotations  map[string]string
+	// RolledBack holds the digests that rollbacks replaced, oldest first.
+	RolledBack []string
+	openchoreo.Placement
+
+	Workload     *openchoreo.WorkloadTemplate
+	Replicas     *int32
+	CronSchedule string
+	Endpoint     string
+	// APIs of a standalone API holds that API alone, under the empty name.
+	APIs    map[string]openchoreo.APIDefinition
+	Version string
+}
+
+// ID identifies a Claim's Binding across environments.
+type ID struct{ Kind, Organization, Name string }
+
+// AsBinding reports whether o is a Binding, and returns it in the common shape.
+func AsBinding(o api.Object) (Binding, bool) {
+	var b Binding
+	switch o := o.(type) {
+	case *openchoreo.ServiceBinding:
+		b = Binding{Kind: Service, Placement: o.Spec.Placement, Workload: &o.Spec.WorkloadSpec, Replicas: o.Spec.Replicas, APIs: o.Spec.APIs}
+	case *openchoreo.WebApplicationBinding:
+		b = Binding{Kind: WebApplication, Placement: o.Spec.Placement, Workload: &o.Spec.WorkloadSpec, Replicas: o.Spec.Replicas, Endpoint: o.Spec.Endpoint}
+	case *openchoreo.ScheduledTaskBinding:
+		b = Binding{Kind: ScheduledTask, Placement: o.Spec.Placement, Workload: &o.Spec.WorkloadSpec, CronSchedule: o.Spec.CronSchedule}
+	case *openchoreo.ProxyAPIBinding:
+		b = Binding{Kind: ProxyAPI, Placement: o.Spec.Placement, APIs: o.Spec.APIs}
+	case *openchoreo.APIBinding:
+		b = Binding{Kind: API, Version: o.Spec.Version, Placement: openchoreo.Placement{
+			Environment: o.Spec.EnvironmentName, ClassName: o.Spec.APIClassName, ReleaseState: o.Spec.ReleaseState,
+		}}
+		if o.Spec.API != nil && o.Spec.Owner != nil {
+			definition := *o.Spec.API
+			definition.ClassName = b.ClassName
+			b.Owner, b.APIs = *o.Spec.Owner, map[string]openchoreo.APIDefinition{"": definition}
+		}
+	default:
+		return b, false
+	}
+	b.Organization, b.Labels, b.Annotations = o.GetNamespace(), o.GetLabels(), o.GetAnnotations()
+	b.ClassName = cmp.Or(b.ClassName, DefaultName)
+	b.ClaimName = strings.TrimSuffix(strings.TrimSuffix(o.GetName(), "-"+b.Environment), b.trackSuffix())
+	if digests, ok := b.Annotations[rolledBackAnnotation]; ok {
+		b.RolledBack, b.Annotations = strings.Split(digests, ","), maps.Clone(b.Annotations)
+		delete(b.Annotations, rolledBackAnnotation)
+	}
+	return b, true
+}
+
+// Object returns the Binding as its own kind.
+func (b Binding) Object() api.Object {
+	var o api.Object
+	switch b.Kind {
+	case Service:
+		o = &openchoreo.ServiceBinding{Spec: openchoreo.ServiceBindingSpec{Placement: b.Placement, WorkloadSpec: *b.Workload, Replicas: b.Replicas, APIs: b.APIs}}
+	case WebApplication:
+		o = &openchoreo.WebApplicationBinding{Spec: openchoreo.WebApplicationBindingSpec{Placement: b.Placement, WorkloadSpec: *b.Workload, Replicas: b.Replicas, Endpoint: b.Endpoint}}
+	case ScheduledTask:
+		o = &openchoreo.ScheduledTaskBinding{Spec: openchoreo.ScheduledTaskBindingSpec{Placement: b.Placement, WorkloadSpec: *b.Workload, CronSchedule: b.CronSchedule}}
+	case ProxyAPI:
+		o = &openchoreo.ProxyAPIBinding{Spec: openchoreo.ProxyAPIBindingSpec{Placement: b.Placement, APIs: b.APIs}}
+	default:
+		definition := b.APIs[""]
+		definition.ClassName = ""
+		o = &openchoreo.APIBinding{Spec: openchoreo.APIBindingSpec{
+			APIName: b.ClaimName, APIClassName: b.ClassName, EnvironmentName: b.Environment, ReleaseState: b.ReleaseState,
+			Owner: &b.Owner, Version: b.Version, API: &definition,
+		}}
+	}
+	identify(o, b.Ref())
+	o.SetLabels(b.Labels)
+	o.SetAnnotations(b.Annotations)
+	if len(b.RolledBack) > 0 {
+		o.SetAnnotations(Merged(b.Annotations, map[string]string{rolledBackAnnotation: strings.Join(b.RolledBack, ",")}))
+	}
+	return o
+}
+
+// Name is <claim>[-<track>]: the Binding's name less its environment.
+func (b Binding) Name() string { return b.ClaimName + b.trackSuffix() }
+
+func (b Binding) trackSuffix() string {
+	if b.Track == "" || b.DefaultTrack {
+		return ""
+	}
+	return "-" + b.Track
+}
+
+// ID is the same for every environment's Binding of one Claim and track.
+func (b Binding) ID() ID { return ID{b.Kind, b.Organization, b.Name()} }
+
+// Ref names the Binding.
+func (b Binding) Ref() api.Ref {
+	return newRef(b.Kind+"Binding", b.Organization, b.Name()+"-"+b.Environment)
+}
+
+// ClaimRef names the Claim that was bound.
+func (b Binding) ClaimRef() api.Ref { return newRef(b.Kind, b.Organization, b.ClaimName) }
+
+// ClassRef names the Binding's Class.
+func (b Binding) ClassRef() api.Ref { return newRef(b.Kind+"Class", b.Organization, b.ClassName) }
+
+// APIClassRef names the Class of one of the Binding's APIs.
+func (b Binding) APIClassRef(name string) api.Ref {
+	return newRef("APIClass", b.Organization, cmp.Or(b.APIs[name].ClassName, DefaultName))
+}
+
+// APIField returns the path of one of the Binding's APIs.
+func (b Binding) APIField(name string) string {
+	if b.Kind == API {
+		return "spec.api"
+	}
+	return "spec.apis." + name
+}
+
+// Component returns the Binding's owner.
+func (b Binding) Component() Component { return Component{b.Organization, b.Owner} }
+
+// In returns the snapshot alone, placed in an environment.
+func (b Binding) In(environment string) Binding {
+	b.Environment, b.ReleaseState, b.RolledBack = environment, "", nil
+	return b
+}
+
+// Digest identifies the snapshot: it is the same in every environment. Output
+// repositories hold digests, so equal Bindings must keep giving equal ones.
+func (b Binding) Digest() string {
+	// A converted object holds only JSON's own types, so this cannot fail.
+	data, _ := json.Marshal(manifest.Unstructured(b.In("").Object()).Object)
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(data))
+}
+
+// PrimaryContainer returns the name of the container that serves the endpoints.
+func PrimaryContainer(containers map[string]openchoreo.Container) string {
+	if _, ok := containers[MainContainer]; ok || len(containers) == 0 {
+		return MainContainer
+	}
+	return slices.Min(slices.Collect(maps.Keys(containers)))
+}
+
+// Merged returns a new map in which later layers win, or nil if all are empty.
+func Merged[M ~map[K]V, K comparable, V any](layers ...M) M {
+	merged := M{}
+	for _, layer := range layers {
+		maps.Copy(merged, layer)
+	}
+	if len(merged) == 0 {
+		return nil
+	}
+	return merged
+}

@@ -1,0 +1,147 @@
+// Package catalog knows Bindery's kinds: it decodes and validates them, looks
+// them up with the built-in defaults standing in, and gives the five kinds of
+// Claim and of Binding one shape each.
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// DefaultName is the organization, Project, DataPlane, DeploymentPipeline and
+// Class of whatever names none.
+const DefaultName = "default"
+
+// Catalog is a set of objects. It is safe for concurrent reads.
+type Catalog struct {
+	objects   map[key]api.Object
+	sorted    []api.Object
+	overrides map[Component][]*bindery.BindingOverride
+}
+
+type key struct{ kind, organization, name string }
+
+func keyOf(r api.Ref) key { return key{r.Kind, r.Namespace, r.Name} }
+
+// Component identifies a component across organizations.
+type Component struct {
+	Organization string
+	openchoreo.Owner
+}
+
+// New indexes objects. Of two with one name it keeps the first, and reports
+// the other.
+func New(objects []api.Object) (*Catalog, api.Problems) {
+	c := &Catalog{objects: make(map[key]api.Object, len(objects)), overrides: map[Component][]*bindery.BindingOverride{}}
+	var problems api.Problems
+	for _, o := range objects {
+		ref := api.RefOf(o)
+		if c.objects[keyOf(ref)] != nil {
+			problems.Errorf(ref, "metadata.name", "is defined twice; rename or remove one")
+			continue
+		}
+		c.objects[keyOf(ref)] = o
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(c.objects), func(a, b key) int {
+		return cmp.Or(cmp.Compare(a.organization, b.organization), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
+	}) {
+		c.sorted = append(c.sorted, c.objects[k])
+	}
+	for _, o := range All[*bindery.BindingOverride](c) {
+		component := Component{o.Namespace, o.Spec.Owner}
+		c.overrides[component] = append(c.overrides[component], o)
+	}
+	return c, problems
+}
+
+// Objects returns the objects by organization, kind and name.
+func (c *Catalog) Objects() []api.Object { return c.sorted }
+
+// Defined returns the object that ref names, never a built-in default, or nil.
+func (c *Catalog) Defined(ref api.Ref) api.Object { return c.objects[keyOf(ref)] }
+
+// Find returns the object that ref names, its built-in default, or nil.
+func (c *Catalog) Find(ref api.Ref) api.Object {
+	if o := c.Defined(ref); o != nil {
+		return o
+	}
+	return builtIn(ref)
+}
+
+// Get is Find for a kind known at compile time.
+func Get[T api.Object](c *Catalog, organization, name string) T {
+	found, _ := c.Find(RefTo[T](organization, name)).(T)
+	return found
+}
+
+// All returns the defined objects of one kind, by organization and name.
+func All[T api.Object](c *Catalog) []T {
+	var all []T
+	for _, o := range c.sorted {
+		if typed, ok := o.(T); ok {
+			all = append(all, typed)
+		}
+	}
+	return all
+}
+
+// RefTo names an openchoreo.dev object of type T.
+func RefTo[T api.Object](organization, name string) api.Ref {
+	return newRef(reflect.TypeFor[T]().Elem().Name(), organization, name)
+}
+
+func newRef(kind, organization, name string) api.Ref {
+	return api.Ref{Group: openchoreo.Group, Kind: kind, Namespace: organization, Name: name}
+}
+
+// Missing words the fact that there is no such object, with the likely typo.
+func (c *Catalog) Missing(ref api.Ref) string {
+	var siblings []string
+	for _, o := range c.sorted {
+		if r := api.RefOf(o); r.Kind == ref.Kind && r.Namespace == ref.Namespace {
+			siblings = append(siblings, r.Name)
+		}
+	}
+	advice := "define it, or correct the name"
+	if meant := manifest.Closest(ref.Name, siblings); meant != "" {
+		advice = `did you mean "` + meant + `"?`
+	}
+	return "no " + ref.Kind + ` named "` + ref.Name + `" in namespace ` + ref.Namespace + "; " + advice
+}
+
+// Overrides returns the BindingOverrides that apply to b, the widest first.
+func (c *Catalog) Overrides(b Binding) []*bindery.BindingOverride {
+	var matching []*bindery.BindingOverride
+	for _, o := range c.overrides[b.Component()] {
+		if o.Spec.Environment == b.Environment && Selects(o, b) {
+			matching = append(matching, o)
+		}
+	}
+	slices.SortStableFunc(matching, func(a, b *bindery.BindingOverride) int { return Narrowness(a) - Narrowness(b) })
+	return matching
+}
+
+// Selects reports whether o would apply to b if b were in o's environment.
+func Selects(o *bindery.BindingOverride, b Binding) bool {
+	return b.Component() == Component{o.Namespace, o.Spec.Owner} &&
+		cmp.Or(o.Spec.ClaimName, b.ClaimName) == b.ClaimName && cmp.Or(o.Spec.Track, b.Track) == b.Track
+}
+
+// Narrowness orders overrides: a track is narrower than a Claim, and both are
+// narrower than either.
+func Narrowness(o *bindery.BindingOverride) int {
+	return min(len(o.Spec.ClaimName), 1) + 2*min(len(o.Spec.Track), 1)
+}
+
+// List joins the sorted keys of m for a message.
+func List[V any](m map[string]V) string {
+	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(m)), ", "), "none")
+}

@@ -1,0 +1,154 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/robfig/cron/v3"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// Check returns the faults that an object has by itself, whatever stands
+// beside it, sorted by field.
+func Check(o api.Object) api.Problems {
+	c := &checker{ref: api.RefOf(o)}
+	c.metadata(o)
+	for _, claim := range ClaimsOf(o) {
+		c.claim(claim)
+	}
+	if b, ok := AsBinding(o); ok {
+		c.binding(b, o.GetName())
+	}
+	switch o := o.(type) {
+	case *openchoreo.Workload:
+		c.owner(o.Spec.Owner)
+		c.workload("spec", o.Spec.WorkloadTemplate)
+	case *openchoreo.Component:
+		c.component(o)
+	case *openchoreo.DeploymentTrack:
+		c.owner(o.Spec.Owner)
+		c.name("spec.track", cmp.Or(o.Spec.Track, o.Name))
+	case *openchoreo.ServiceClass:
+		c.deploymentClass(o.Spec)
+	case *openchoreo.WebApplicationClass:
+		c.deploymentClass(o.Spec)
+	case *openchoreo.ScheduledTaskClass:
+		c.taskClass(o.Spec)
+	case *openchoreo.APIClass:
+		for field, policy := range policiesOf(o) {
+			c.policy(field, policy)
+		}
+	case *openchoreo.Environment:
+		c.environment(o)
+	case *openchoreo.DataPlane:
+		c.dataPlane(o.Spec)
+	case *openchoreo.DeploymentPipeline:
+		c.pipeline(o)
+	case *openchoreo.ConfigurationGroup:
+		c.configurationGroup(o.Spec)
+	case *openchoreo.SecretReference:
+		c.secretReference(o.Spec)
+	case *bindery.BindingOverride:
+		c.override(o.Spec)
+	}
+	slices.SortStableFunc(c.problems, func(a, b api.Problem) int { return cmp.Compare(a.Field, b.Field) })
+	return c.problems
+}
+
+type checker struct {
+	ref      api.Ref
+	problems api.Problems
+}
+
+func (c *checker) errorf(field, format string, args ...any) {
+	c.problems.Errorf(c.ref, field, format, args...)
+}
+
+func (c *checker) metadata(o api.Object) {
+	c.name("metadata.name", o.GetName())
+	c.label("metadata.namespace", o.GetNamespace())
+	for key, value := range o.GetLabels() {
+		c.valid("metadata.labels."+key, key, validation.IsQualifiedName)
+		c.valid("metadata.labels."+key, value, validation.IsValidLabelValue)
+	}
+}
+
+// valid runs one of Kubernetes' own checks, and drops the pattern from its message.
+func (c *checker) valid(field, value string, check func(string) []string) {
+	if faults := check(value); len(faults) > 0 {
+		reason, _, _ := strings.Cut(faults[0], " (e.g.")
+		reason, _, _ = strings.Cut(reason, " (regex")
+		c.errorf(field, "%q is not valid: %s", value, reason)
+	}
+}
+
+func (c *checker) name(field, value string)  { c.valid(field, value, validation.IsDNS1123Subdomain) }
+func (c *checker) label(field, value string) { c.valid(field, value, validation.IsDNS1123Label) }
+
+func (c *checker) owner(owner openchoreo.Owner) {
+	c.name("spec.owner.projectName", owner.ProjectName)
+	c.name("spec.owner.componentName", owner.ComponentName)
+}
+
+func (c *checker) oneOf(field, value string, choices ...string) {
+	if slices.Contains(choices, value) {
+		return
+	}
+	if meant := manifest.Closest(value, choices); meant != "" {
+		c.errorf(field, "unknown value %q; did you mean %q?", value, meant)
+		return
+	}
+	c.errorf(field, "unknown value %q; use one of %s", value, strings.Join(choices, ", "))
+}
+
+func (c *checker) notNegative(field string, n *int32) {
+	if n != nil && *n < 0 {
+		c.errorf(field, "must not be negative")
+	}
+}
+
+func (c *checker) port(field string, port int32) {
+	if port < 1 || port > 65535 {
+		c.errorf(field, "must be a port from 1 to 65535")
+	}
+}
+
+func (c *checker) url(field, value string) {
+	u, err := url.Parse(value)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+		c.errorf(field, "must be an http or https URL")
+	}
+}
+
+func (c *checker) schedule(field, schedule string) {
+	if strings.Contains(schedule, "TZ") {
+		c.errorf(field, "must not hold a time zone; set cronJobTemplate.timeZone in the Class")
+	} else if _, err := cron.ParseStandard(schedule); schedule != "" && err != nil {
+		c.errorf(field, "is not a cron schedule such as \"0 3 * * *\": %v", err)
+	}
+}
+
+func (c *checker) releaseState(state openchoreo.ReleaseState) {
+	if state != "" {
+		c.oneOf("spec.releaseState", string(state), string(openchoreo.Active), string(openchoreo.Suspend), string(openchoreo.Undeploy))
+	}
+}
+
+// unique reports a value that an earlier item of the same list had.
+func (c *checker) unique(seen map[string]bool, field, value string) {
+	if seen[value] {
+		c.errorf(field, "%q is given twice; remove one", value)
+	}
+	seen[value] = true
+}
+
+// At returns the path of a list's item.
+func At(field string, index int) string { return fmt.Sprintf("%s[%d]", field, index) }

@@ -1,0 +1,196 @@
+package catalog
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+)
+
+var (
+	plainPath     = regexp.MustCompile(`^(/[\w.~:@,=-]+)*/?$`)
+	operationPath = regexp.MustCompile(`^(/([\w.~:@,=-]+|\{\w+\}))*/?$`)
+	parameter     = regexp.MustCompile(`\{\w+\}`)
+	grpcName      = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
+	origin        = regexp.MustCompile(`^(\*|[A-Za-z][A-Za-z0-9+.-]*://(\*|(\*\.)?([\w-]+\.)*[\w-]+)(:\d{1,5})?)$`)
+)
+
+func (c *checker) api(field string, d openchoreo.APIDefinition, external bool) {
+	c.oneOf(field+".type", d.Type, REST, GraphQL, GRPC)
+	surface, ok := SurfaceOf(d)
+	if !ok || count(d.REST != nil, d.GraphQL != nil, d.GRPC != nil) > 1 {
+		if slices.Contains([]string{REST, GraphQL, GRPC}, d.Type) {
+			c.errorf(field, "an API of type %s needs the field %s, and no other type's", d.Type, strings.ToLower(d.Type))
+		}
+		return
+	}
+	field += "." + surface.Field
+	c.backend(field+".backend", surface.Backend, external, d.Type == GRPC)
+	c.access(field, surface.Access)
+	seen := map[string]bool{}
+	for i, operation := range surface.Operations {
+		at := At(field+".operations", i)
+		c.access(at, operation.Access)
+		c.unique(seen, at, operation.Method+" "+parameter.ReplaceAllString(strings.TrimSuffix(operation.Path, "/"), "{}"))
+		if d.Type == GRPC {
+			c.grpcOperation(at, d.GRPC.Operations[i])
+			continue
+		}
+		c.oneOf(at+".method", operation.Method, "GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
+		c.path(at+".path", operation.Path, operationPath)
+	}
+}
+
+func (c *checker) grpcOperation(field string, o openchoreo.GRPCOperation) {
+	if !grpcName.MatchString(o.Service) {
+		c.errorf(field+".service", "must be a full service name such as shop.v1.Cart")
+	}
+	if o.Method != "" && (!grpcName.MatchString(o.Method) || strings.Contains(o.Method, ".")) {
+		c.errorf(field+".method", "must be a method name such as AddItem")
+	}
+}
+
+func (c *checker) backend(field string, b openchoreo.Backend, external, grpc bool) {
+	c.path(field+".basePath", b.BasePath, plainPath)
+	if grpc && b.BasePath != "" {
+		c.errorf(field+".basePath", "gRPC has no base path; remove it")
+	}
+	if !external {
+		c.port(field+".port", b.Port)
+		if b.URL != "" {
+			c.errorf(field+".url", "is for a ProxyAPI; give the port of an endpoint instead")
+		}
+		return
+	}
+	if b.Port != 0 {
+		c.errorf(field+".port", "is not for a ProxyAPI; put the port in url")
+	}
+	c.url(field+".url", b.URL)
+	u, err := url.Parse(b.URL)
+	switch {
+	case err != nil:
+	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
+		c.errorf(field+".url", "must not hold credentials, a query or a fragment")
+	case grpc && strings.Trim(u.Path, "/") != "":
+		c.errorf(field+".url", "gRPC has no base path; remove the URL's path")
+	default:
+		c.path(field+".url", u.Path, plainPath)
+	}
+}
+
+func (c *checker) path(field, path string, form *regexp.Regexp) {
+	segments := strings.Split(path, "/")
+	if !form.MatchString(path) || slices.Contains(segments, ".") || slices.Contains(segments, "..") {
+		c.errorf(field, "%q is not a plain path that starts with /", path)
+	}
+}
+
+func (c *checker) access(field string, access openchoreo.Access) {
+	for i, level := range access.ExposeLevels {
+		c.oneOf(At(field+".exposeLevels", i), level, ProjectLevel, OrganizationLevel, PublicLevel)
+	}
+	c.scopes(field+".scopes", access.Scopes)
+}
+
+func (c *checker) scopes(field string, scopes []string) {
+	for i, scope := range scopes {
+		if len(strings.Fields(scope)) != 1 {
+			c.errorf(At(field, i), "must be one word; list each scope by itself")
+		}
+	}
+}
+
+func (c *checker) policy(field string, p *openchoreo.APIPolicy) {
+	if limit := p.RateLimit; limit != nil {
+		if limit.Requests < 1 {
+			c.errorf(field+".rateLimit.requests", "must be 1 or more")
+		}
+		if window, err := time.ParseDuration(limit.Window); err != nil || window <= 0 {
+			c.errorf(field+".rateLimit.window", "%q is not a duration such as 1s, 1m, 1h or 24h", limit.Window)
+		}
+	}
+	if p.Authentication != nil {
+		c.authentication(field+".authentication", p.Authentication)
+	}
+	if p.CORS != nil {
+		c.notNegative(field+".cors.maxAge", p.CORS.MaxAge)
+		for i, value := range p.CORS.AllowOrigins {
+			if !origin.MatchString(value) {
+				c.errorf(At(field+".cors.allowOrigins", i), "%q is not an origin such as https://shop.example.com", value)
+			}
+		}
+	}
+	if s := p.Security; s != nil {
+		c.ranges(field+".security.allowedIPs", s.AllowedIPs)
+		c.ranges(field+".security.blockedIPs", s.BlockedIPs)
+		c.tlsVersion(field+".security.minTLSVersion", s.MinTLSVersion)
+	}
+	if b := p.CircuitBreaker; b != nil {
+		c.notNegative(field+".circuitBreaker.maxConnections", b.MaxConnections)
+		c.notNegative(field+".circuitBreaker.maxPendingRequests", b.MaxPendingRequests)
+		c.notNegative(field+".circuitBreaker.maxParallelRequests", b.MaxParallelRequests)
+		c.notNegative(field+".circuitBreaker.maxParallelRetries", b.MaxParallelRetries)
+	}
+	if m := p.Mediation; m != nil {
+		c.transformations(field+".mediation.requestTransformations", m.RequestTransformations)
+		c.transformations(field+".mediation.responseTransformations", m.ResponseTransformations)
+	}
+}
+
+func (c *checker) authentication(field string, a *openchoreo.Authentication) {
+	c.oneOf(field+".type", a.Type, "jwt", "apikey", "oauth2")
+	if a.JWT != nil && a.JWT.JWKS != "" {
+		c.url(field+".jwt.jwks", a.JWT.JWKS)
+	}
+	if a.OAuth2 != nil {
+		c.scopes(field+".oauth2.scopes", a.OAuth2.Scopes)
+	}
+	if a.Type == "apikey" && (a.JWT != nil || a.OAuth2 != nil) || a.Type != "apikey" && a.APIKey != nil {
+		c.errorf(field, "holds settings for another type than %s, which would not be enforced; remove them", a.Type)
+	}
+	if a.APIKey != nil && a.APIKey.SecretName != "" {
+		c.name(field+".apikey.secretName", a.APIKey.SecretName)
+	}
+}
+
+func (c *checker) ranges(field string, ranges []string) {
+	for i, value := range ranges {
+		if _, err := ParseRange(value); err != nil {
+			c.errorf(At(field, i), "%q is not an IP address or a range such as 192.0.2.0/24", value)
+		}
+	}
+}
+
+func (c *checker) tlsVersion(field, version string) {
+	if version != "" {
+		c.oneOf(field, version, "1.0", "1.1", "1.2", "1.3")
+	}
+}
+
+func (c *checker) transformations(field string, transformations []openchoreo.Transformation) {
+	seen := map[string]bool{}
+	header := func(field, name string) {
+		c.valid(field, name, validation.IsHTTPHeaderName)
+		c.unique(seen, field, strings.ToLower(name))
+	}
+	for i, t := range transformations {
+		at := At(field, i)
+		c.oneOf(at+".type", t.Type, "addHeader", "setHeader", "removeHeader")
+		if removes := t.Type == "removeHeader"; removes != (t.HeaderName != "") || removes != (len(t.Headers) == 0) {
+			c.errorf(at, "removeHeader takes headerName; addHeader and setHeader take headers")
+		} else if removes {
+			header(at+".headerName", t.HeaderName)
+		}
+		for name, value := range t.Headers {
+			header(at+".headers."+name, name)
+			if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
+				c.errorf(at+".headers."+name, "must be one line of printable ASCII")
+			}
+		}
+	}
+}

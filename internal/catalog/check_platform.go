@@ -1,0 +1,159 @@
+package catalog
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+)
+
+func (c *checker) deploymentClass(spec openchoreo.DeploymentClassSpec) {
+	if t := spec.DeploymentTemplate; t != nil {
+		c.notNegative("spec.deploymentTemplate.replicas", t.Replicas)
+		c.podTemplate("spec.deploymentTemplate.template.spec", t.Template.Spec)
+	}
+	if t := spec.ServiceTemplate; t != nil {
+		for i, port := range t.Ports {
+			c.port(At("spec.serviceTemplate.ports", i)+".port", port.Port)
+		}
+	}
+}
+
+func (c *checker) taskClass(spec openchoreo.ScheduledTaskClassSpec) {
+	if t := spec.CronJobTemplate; t != nil {
+		c.schedule("spec.cronJobTemplate.schedule", t.Schedule)
+		c.podTemplate("spec.cronJobTemplate.jobTemplate.spec.template.spec", t.JobTemplate.Spec.Template.Spec)
+	}
+}
+
+func (c *checker) podTemplate(field string, pod corev1.PodSpec) {
+	seen := map[string]bool{}
+	for i, container := range pod.Containers {
+		c.label(At(field+".containers", i)+".name", container.Name)
+		c.unique(seen, At(field+".containers", i)+".name", container.Name)
+	}
+}
+
+func (c *checker) environment(o *openchoreo.Environment) {
+	c.label("metadata.name", o.Name)
+	gateway := o.Spec.Gateway
+	if gateway != nil && gateway.DNSPrefix != "" {
+		c.name("spec.gateway.dnsPrefix", gateway.DNSPrefix)
+	}
+	if gateway != nil && gateway.Security != nil {
+		c.url("spec.gateway.security.remoteJwks.uri", gateway.Security.RemoteJWKS.URI)
+	}
+}
+
+func (c *checker) dataPlane(spec openchoreo.DataPlaneSpec) {
+	c.name("spec.gateway.publicVirtualHost", spec.Gateway.PublicVirtualHost)
+	c.name("spec.gateway.organizationVirtualHost", spec.Gateway.OrganizationVirtualHost)
+	for field, gateway := range map[string]*openchoreo.GatewayRef{"spec.gateway.public": spec.Gateway.Public, "spec.gateway.organization": spec.Gateway.Organization} {
+		if gateway != nil {
+			c.name(field+".name", gateway.Name)
+			c.label(field+".namespace", gateway.Namespace)
+			c.tlsVersion(field+".minTLSVersion", gateway.MinTLSVersion)
+		}
+	}
+	for i, name := range spec.ImagePullSecretRefs {
+		c.name(At("spec.imagePullSecretRefs", i), name)
+	}
+}
+
+func (c *checker) pipeline(o *openchoreo.DeploymentPipeline) {
+	switch entries := (Promotion{o}).entries(); len(entries) {
+	case 0:
+		c.errorf("spec.promotionPaths", "has no entry environment; leave one that no path leads to, where Claims are bound")
+	case 1:
+	default:
+		c.errorf("spec.promotionPaths", "has several entry environments (%s); add paths so that only one has none leading to it", strings.Join(entries, ", "))
+	}
+}
+
+func (c *checker) configurationGroup(spec openchoreo.ConfigurationGroupSpec) {
+	groups := map[string]bool{}
+	for i, group := range spec.EnvironmentGroups {
+		c.unique(groups, At("spec.environmentGroups", i)+".name", group.Name)
+	}
+	keys := map[string]bool{}
+	for i, configuration := range spec.Configurations {
+		field := At("spec.configurations", i)
+		c.valid(field+".key", configuration.Key, validation.IsConfigMapKey)
+		c.unique(keys, field+".key", configuration.Key)
+		scopes := map[string]bool{}
+		for j, value := range configuration.Values {
+			at := At(field+".values", j)
+			scope := cmp.Or(value.Environment, "the default")
+			switch {
+			case value.Environment != "" && value.EnvironmentGroupRef != "":
+				c.errorf(at, "set environment or environmentGroupRef, not both")
+			case value.EnvironmentGroupRef != "" && !groups[value.EnvironmentGroupRef]:
+				c.errorf(at+".environmentGroupRef", "no environment group named %q; the groups are: %s", value.EnvironmentGroupRef, List(groups))
+			case value.Value != "" && value.VaultKey != "":
+				c.errorf(at, "set value or vaultKey, not both")
+			}
+			if value.EnvironmentGroupRef != "" {
+				scope = "group " + value.EnvironmentGroupRef
+			}
+			c.unique(scopes, at, scope)
+		}
+	}
+}
+
+func (c *checker) secretReference(spec openchoreo.SecretReferenceSpec) {
+	if len(spec.Data) == 0 {
+		c.errorf("spec.data", "is required")
+	}
+	seen := map[string]bool{}
+	for i, data := range spec.Data {
+		c.valid(At("spec.data", i)+".secretKey", data.SecretKey, validation.IsConfigMapKey)
+		c.unique(seen, At("spec.data", i)+".secretKey", data.SecretKey)
+	}
+}
+
+// CheckReferences reports the platform objects that name an object which is
+// not there. It suits a whole source; an output holds only a part of one.
+func (c *Catalog) CheckReferences() api.Problems {
+	var problems api.Problems
+	for _, o := range c.sorted {
+		need := func(field, kind, name string) {
+			if ref := newRef(kind, o.GetNamespace(), name); name != "" && c.Find(ref) == nil {
+				problems.Errorf(api.RefOf(o), field, "%s", c.Missing(ref))
+			}
+		}
+		switch o := o.(type) {
+		case *openchoreo.Project:
+			need("spec.deploymentPipelineRef", "DeploymentPipeline", o.Spec.DeploymentPipelineRef)
+		case *openchoreo.Component:
+			need("spec.owner.projectName", "Project", o.Spec.Owner.ProjectName)
+		case *openchoreo.Environment:
+			need("spec.dataPlaneRef", "DataPlane", o.Spec.DataPlaneRef)
+		case *bindery.BindingOverride:
+			need("spec.environment", "Environment", o.Spec.Environment)
+		case *openchoreo.DeploymentPipeline:
+			for i, path := range o.Spec.PromotionPaths {
+				need(At("spec.promotionPaths", i)+".sourceEnvironmentRef", "Environment", path.SourceEnvironmentRef)
+				for j, target := range path.TargetEnvironmentRefs {
+					need(At(At("spec.promotionPaths", i)+".targetEnvironmentRefs", j)+".name", "Environment", target.Name)
+				}
+			}
+		case *openchoreo.ConfigurationGroup:
+			for i, configuration := range o.Spec.Configurations {
+				for j, value := range configuration.Values {
+					need(At(At("spec.configurations", i)+".values", j)+".environment", "Environment", value.Environment)
+				}
+			}
+			for i, group := range o.Spec.EnvironmentGroups {
+				for j, name := range group.Environments {
+					need(At(At("spec.environmentGroups", i)+".environments", j), "Environment", name)
+				}
+			}
+		}
+	}
+	return problems
+}

@@ -1,0 +1,114 @@
+package catalog
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+const successorModel = "this is in the shape of OpenChoreo 1.x, and Bindery reads the Claim, Class and Binding model of OpenChoreo 0.7; " +
+	"write a Workload with spec.containers, and a Service, WebApplication or ScheduledTask that names it"
+
+// Decoder reads Bindery's kinds. It is not safe for concurrent use.
+type Decoder struct {
+	kinds  map[string]kind
+	fields manifest.Decoder
+}
+
+// NewDecoder returns a Decoder.
+func NewDecoder() *Decoder { return &Decoder{kinds: kinds()} }
+
+// RefOfNode names an object that is not decoded.
+func RefOfNode(node *yaml.RNode) api.Ref {
+	group, _ := resid.ParseGroupVersion(node.GetApiVersion())
+	return api.Ref{Group: group, Kind: node.GetKind(), Namespace: node.GetNamespace(), Name: node.GetName()}
+}
+
+// IsOurs reports whether ref is in one of Bindery's API groups.
+func IsOurs(ref api.Ref) bool { return ref.Group == openchoreo.Group || ref.Group == bindery.Group }
+
+// Decode returns node as a typed object, or nil if it is of another kind. An
+// object with faults is returned as far as it could be read, so that what
+// refers to it still finds it.
+func (d *Decoder) Decode(node *yaml.RNode) (api.Object, api.Problems) {
+	ref := RefOfNode(node)
+	name, problems := d.recognize(node, ref)
+	if name == "" {
+		return nil, problems
+	}
+	o := d.kinds[name].empty()
+	faults := d.fields.Decode(node.YNode(), o)
+	if len(problems) == 0 {
+		ref.Namespace = cmp.Or(ref.Namespace, DefaultName)
+		for _, fault := range faults {
+			fault.Object = ref
+			problems = append(problems, fault)
+		}
+	}
+	// What a cluster adds to metadata, as in the output of kubectl get, is not the user's.
+	*o.(metav1.ObjectMetaAccessor).GetObjectMeta().(*metav1.ObjectMeta) = metav1.ObjectMeta{Labels: o.GetLabels(), Annotations: o.GetAnnotations()}
+	identify(o, api.Ref{Group: d.kinds[name].group, Kind: name, Namespace: cmp.Or(ref.Namespace, DefaultName), Name: ref.Name})
+	return o, problems
+}
+
+// recognize returns the kind to read node as. A near miss of one of ours is an
+// error, since skipping it would prune what it stands for.
+func (d *Decoder) recognize(node *yaml.RNode, ref api.Ref) (name string, problems api.Problems) {
+	apiVersion := node.GetApiVersion()
+	known, isKnown := d.kinds[ref.Kind]
+	spec := func(field string) bool {
+		found, _ := node.Pipe(yaml.Lookup("spec", field))
+		return found != nil
+	}
+	switch {
+	case isKnown && apiVersion == known.group+"/"+version:
+		if ref.Kind == "Workload" && spec("container") && !spec("containers") && isSingleContainer(node) || ref.Kind == "Component" && spec("componentType") {
+			problems.Errorf(ref, "spec", successorModel)
+			return "", problems
+		}
+		return ref.Kind, nil
+	case isKnown && (resemblesOurGroup(apiVersion) || !strings.Contains(apiVersion, "/") && (spec("owner") || ref.Kind != Service)):
+		problems.Errorf(ref, "apiVersion", "%s is not the version of a %s that Bindery reads; use %s/%s", apiVersion, ref.Kind, known.group, version)
+		return ref.Kind, problems
+	case ref.Kind == "Pipeline" && ref.Group == bindery.Group, !resemblesOurGroup(apiVersion):
+		return "", nil
+	}
+	switch ref.Kind {
+	case "Build", "BuildV2", "BuildPlane", "Workflow", "WorkflowRun", "ComponentWorkflow", "ComponentWorkflowRun":
+		problems.Warnf(ref, "kind", "skipped: Bindery builds no images; build it in CI and name the image in the Workload")
+	case "Organization":
+		problems.Warnf(ref, "kind", "skipped: an object's namespace is its organization")
+	case "ComponentType", "ClusterComponentType", "Trait", "ClusterTrait", "ComponentRelease", "ReleaseBinding":
+		problems.Errorf(ref, "kind", successorModel)
+	default:
+		if name = manifest.Closest(ref.Kind, slices.Sorted(maps.Keys(d.kinds))); name != "" {
+			problems.Errorf(ref, "kind", "unknown kind; did you mean %q?", name)
+		} else {
+			problems.Errorf(ref, "kind", "unknown kind; Bindery reads %s", List(d.kinds))
+		}
+	}
+	return name, problems
+}
+
+// isSingleContainer tells the container of OpenChoreo 1.x from a typo of containers.
+func isSingleContainer(workload *yaml.RNode) bool {
+	image, _ := workload.Pipe(yaml.Lookup("spec", "container", "image"))
+	return image != nil
+}
+
+func resemblesOurGroup(apiVersion string) bool {
+	group, _, _ := strings.Cut(strings.ToLower(apiVersion), "/")
+	return strings.Contains(group, "choreo") || strings.HasPrefix(group, "bindery") ||
+		manifest.Closest(group, []string{openchoreo.Group}) != "" ||
+		strings.HasSuffix(group, ".dev") && manifest.Closest(strings.TrimSuffix(group, ".dev"), []string{"bindery"}) != ""
+}

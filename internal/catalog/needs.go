@@ -1,0 +1,95 @@
+package catalog
+
+import (
+	"cmp"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+)
+
+// Needs names every platform object that rendering or promoting b looks up,
+// whether or not it is defined. A name may come more than once.
+func (c *Catalog) Needs(b Binding) []api.Ref {
+	org := b.Organization
+	needs := append(c.NamedBy(b), newRef("Project", org, b.Owner.ProjectName), newRef("Environment", org, b.Environment))
+	if project := Get[*openchoreo.Project](c, org, b.Owner.ProjectName); project != nil {
+		needs = append(needs, newRef("DeploymentPipeline", org, cmp.Or(project.Spec.DeploymentPipelineRef, DefaultName)))
+	}
+	if environment := Get[*openchoreo.Environment](c, org, b.Environment); environment != nil {
+		ref := newRef("DataPlane", org, cmp.Or(environment.Spec.DataPlaneRef, DefaultName))
+		needs = append(needs, ref)
+		if plane, ok := c.Find(ref).(*openchoreo.DataPlane); ok {
+			for _, name := range plane.Spec.ImagePullSecretRefs {
+				needs = append(needs, newRef("SecretReference", org, name))
+			}
+		}
+	}
+	for _, override := range c.Overrides(b) {
+		needs = append(needs, api.RefOf(override))
+		for _, container := range override.Spec.Containers {
+			for _, env := range container.Env {
+				needs = appendSource(needs, org, env.ValueFrom)
+			}
+		}
+	}
+	return needs
+}
+
+// NamedBy is the part of Needs that follows from b's snapshot alone: its
+// Classes, configuration and secrets.
+func (c *Catalog) NamedBy(b Binding) []api.Ref {
+	refs := []api.Ref{b.ClassRef()}
+	for name := range b.APIs {
+		refs = append(refs, b.APIClassRef(name))
+		class, _ := c.Find(b.APIClassRef(name)).(*openchoreo.APIClass)
+		for _, policy := range policiesOf(class) {
+			if auth := policy.Authentication; auth != nil && auth.APIKey != nil && auth.APIKey.SecretName != "" {
+				refs = append(refs, newRef("SecretReference", b.Organization, auth.APIKey.SecretName))
+			}
+		}
+	}
+	if b.Workload == nil {
+		return refs
+	}
+	for _, container := range b.Workload.Containers {
+		for _, env := range container.Env {
+			refs = appendSource(refs, b.Organization, env.ValueFrom)
+		}
+		for _, file := range container.Files {
+			refs = appendSource(refs, b.Organization, file.ValueFrom)
+		}
+	}
+	return refs
+}
+
+func appendSource(refs []api.Ref, organization string, from *openchoreo.ValueFrom) []api.Ref {
+	switch {
+	case from == nil:
+	case from.ConfigurationGroupRef != nil:
+		return append(refs, newRef("ConfigurationGroup", organization, from.ConfigurationGroupRef.Name))
+	case from.SecretRef != nil:
+		return append(refs, newRef("SecretReference", organization, from.SecretRef.Name))
+	}
+	return refs
+}
+
+// policiesOf returns every policy of a Class, which may be nil, by its field.
+func policiesOf(class *openchoreo.APIClass) map[string]*openchoreo.APIPolicy {
+	policies := map[string]*openchoreo.APIPolicy{}
+	if class == nil {
+		return policies
+	}
+	for field, levels := range map[string]*openchoreo.LevelPolicies{
+		"restPolicy": class.Spec.RESTPolicy, "graphqlPolicy": class.Spec.GraphQLPolicy, "grpcPolicy": class.Spec.GRPCPolicy,
+	} {
+		if levels == nil {
+			continue
+		}
+		for level, policy := range map[string]*openchoreo.APIPolicy{"defaults": levels.Defaults, "public": levels.Public, "organization": levels.Organization} {
+			if policy != nil {
+				policies["spec."+field+"."+level] = policy
+			}
+		}
+	}
+	return policies
+}

@@ -1,0 +1,69 @@
+package catalog
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+)
+
+// Promotion is the graph of a DeploymentPipeline.
+type Promotion struct {
+	Pipeline *openchoreo.DeploymentPipeline
+}
+
+// PromotionOf returns a project's graph, and false if the Project or its
+// pipeline is missing, or has no single entry environment.
+func (c *Catalog) PromotionOf(organization, project string) (Promotion, bool) {
+	p := Get[*openchoreo.Project](c, organization, project)
+	if p == nil {
+		return Promotion{}, false
+	}
+	graph := Promotion{Get[*openchoreo.DeploymentPipeline](c, organization, cmp.Or(p.Spec.DeploymentPipelineRef, DefaultName))}
+	return graph, graph.Pipeline != nil && len(graph.entries()) == 1
+}
+
+// Entry returns the environment that no path leads to.
+func (p Promotion) Entry() string { return p.entries()[0] }
+
+func (p Promotion) entries() []string {
+	entries := p.Environments()
+	for _, path := range p.Pipeline.Spec.PromotionPaths {
+		for _, target := range path.TargetEnvironmentRefs {
+			entries = slices.DeleteFunc(entries, func(name string) bool { return name == target.Name })
+		}
+	}
+	return entries
+}
+
+// Environments returns each environment once, in the order written.
+func (p Promotion) Environments() []string {
+	var all []string
+	add := func(name string) {
+		if !slices.Contains(all, name) {
+			all = append(all, name)
+		}
+	}
+	for _, path := range p.Pipeline.Spec.PromotionPaths {
+		add(path.SourceEnvironmentRef)
+		for _, target := range path.TargetEnvironmentRefs {
+			add(target.Name)
+		}
+	}
+	return all
+}
+
+// Targets returns the environments that from is promoted to, and for each
+// whether that needs approval.
+func (p Promotion) Targets(from string) map[string]bool {
+	targets := map[string]bool{}
+	for _, path := range p.Pipeline.Spec.PromotionPaths {
+		if path.SourceEnvironmentRef != from {
+			continue
+		}
+		for _, t := range path.TargetEnvironmentRefs {
+			targets[t.Name] = targets[t.Name] || t.RequiresApproval || t.IsManualApprovalRequired
+		}
+	}
+	return targets
+}
