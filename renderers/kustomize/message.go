@@ -37,6 +37,7 @@ var (
 		`accumulation err='.*': (recursed merging from path '[^']*': )`,
 		`(accumulating (resources|components)|loading KV pairs|invalid Kustomization|MalformedYAMLError): `,
 		`(error (converting YAML to|unmarshaling) JSON|while decoding JSON|json|yaml): `,
+		`merging from generator .*\}: `,
 		`Failed to read kustomization file under [^\n]*\n`,
 		`accumulation err='|': must build at directory.*`,
 	}, "|"))
@@ -46,17 +47,20 @@ var (
 		` ?: \[\d`, `:? map\[`, ` &?\w*\.?\w*\{`, ` resource\.Resource`, "\n",
 	}, "|") + ").*")
 	literals = regexp.MustCompile(`(?s)literal sources .*`)
-	encoding = regexp.MustCompile(`(?s)(invalid utf8 bytes).*`)
-	values   = regexp.MustCompile(" `[^`]*`")
+	encoding = regexp.MustCompile(`(?s)line \S.* has invalid utf8 bytes.*`)
+	values   = regexp.MustCompile("(?s)(!!\\w+) `.*`")
+	// goID is a resid.ResId in Go syntax.
+	goID = regexp.MustCompile(`id resid\.ResId\{.*Kind:"([^"]*)".* Name:"([^"]*)", Namespace:"[^"]*"\}`)
 )
 
 // innermost reduces a message of kustomize to its cause, on one line.
 func innermost(message string) string {
+	message = goID.ReplaceAllString(message, "$1/$2")
 	message = wrappers.ReplaceAllString(message, "")
 	message = strings.ReplaceAll(message, "unmarshal errors:\n  ", "")
 	message = literals.ReplaceAllString(message, "a literal is not of the form key=value")
-	message = encoding.ReplaceAllString(message, "$1")
-	message = dumps.ReplaceAllString(values.ReplaceAllString(message, ""), "")
+	message = encoding.ReplaceAllString(message, "a line is not UTF-8")
+	message = dumps.ReplaceAllString(values.ReplaceAllString(message, "$1"), "")
 	message = strings.NewReplacer(mount+"/", "", mount, ".").Replace(message)
 	return strings.TrimRight(message, ": ")
 }

@@ -63,6 +63,7 @@ func (b *builder) writeEdited() error {
 		if !l.edited {
 			continue
 		}
+		l.edited = false
 		spec := l.spec
 		if spec.MetaData == nil {
 			spec.MetaData = &types.ObjectMeta{} // kustomize refuses a kustomization with no field
@@ -71,17 +72,18 @@ func (b *builder) writeEdited() error {
 		if err != nil {
 			return err
 		}
-		b.tree.overlay[l.path()], l.edited = content, false
+		b.tree.overlay[l.path()] = content
 	}
 	for _, m := range b.manifests {
 		if !m.edited {
 			continue
 		}
+		m.edited = false
 		content, err := m.encode()
 		if err != nil {
 			return err
 		}
-		b.tree.overlay[m.file], m.edited = content, false
+		b.tree.overlay[m.file] = content
 	}
 	return nil
 }
