@@ -1,0 +1,109 @@
+// Package leak keeps what a source holds only encrypted out of commits and
+// messages.
+//
+// A Guard is told what was decrypted and what stood in the clear. Text leaks
+// when it holds a word that only secrets have, or a whole secret value that
+// stands nowhere in the clear, as it is or in base64. Values are compared, not
+// traced, so the guard does not need to know how a build moved them.
+package leak
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// placeholder is what Flux prints in place of a decrypted value.
+const placeholder = "**SOPS**"
+
+// Guard finds decrypted values. Its zero value is ready, and its methods may
+// be called concurrently. It does no work until it has both a secret and a question.
+type Guard struct {
+	mu         sync.Mutex
+	newSecrets []string
+	newClear   []string
+	secrets    *secrets
+	clear      *corpus
+}
+
+// Secret adds a value that was decrypted, or that is secret for another reason.
+func (g *Guard) Secret(value string) {
+	if strings.TrimSpace(value) == "" {
+		return
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.newSecrets = append(g.newSecrets, value)
+}
+
+// Clear adds text that anyone who reads the source can see: a file or a single value.
+func (g *Guard) Clear(text string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.newClear = append(g.newClear, text)
+}
+
+// Holds reports whether text holds something that the source has only encrypted.
+func (g *Guard) Holds(text string) bool {
+	return len(g.find(text, false)) > 0
+}
+
+// Redact returns message with **SOPS** in place of each secret, also where the
+// secret is quoted, escaped, cut short or in base64.
+func (g *Guard) Redact(message string) string {
+	if !g.armed() {
+		return message
+	}
+	spans := g.find(message, true)
+	// An error that quotes an error that quotes JSON is escaped several times over.
+	for view, ok := newView(message).unescape(); ok; view, ok = view.unescape() {
+		for _, s := range g.find(view.text, true) {
+			spans = append(spans, span{view.origin[s.start], view.origin[s.end]})
+		}
+	}
+	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
+
+	var out strings.Builder
+	end := 0
+	for i, s := range spans {
+		if i == 0 || s.start > end && strings.TrimSpace(message[end:s.start]) != "" {
+			out.WriteString(message[end:s.start])
+			out.WriteString(placeholder)
+		}
+		end = max(end, s.end)
+	}
+	return out.String() + message[end:]
+}
+
+func (g *Guard) armed() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.secrets != nil || len(g.newSecrets) > 0
+}
+
+// find returns the parts of text that leak. Prose is a message for people.
+func (g *Guard) find(text string, prose bool) []span {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.secrets == nil {
+		if len(g.newSecrets) == 0 {
+			return nil
+		}
+		g.secrets, g.clear = newSecrets(), newCorpus()
+	}
+	for _, value := range g.newSecrets {
+		g.secrets.add(value)
+	}
+	for _, clearText := range g.newClear {
+		g.clear.add(clearText)
+	}
+	g.newSecrets, g.newClear = nil, nil
+
+	s := search{secrets: g.secrets, clear: g.clear, prose: prose}
+	spans := s.find(text)
+	// Parsing the clear text is dear and can only acquit, so it waits for a suspect.
+	if len(spans) > 0 && g.clear.parse() {
+		spans = s.find(text)
+	}
+	return spans
+}

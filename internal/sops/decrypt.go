@@ -1,0 +1,96 @@
+package sops
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/getsops/sops/v3"
+	"github.com/getsops/sops/v3/aes"
+)
+
+// decryptTree returns a decrypted copy of a tree's documents, and whether the
+// MAC matches. It calls secret with each value and comment that it decrypts.
+func decryptTree(tree sops.Tree, keys *Keys, secret func(string)) (documents sops.TreeBranches, intact bool, err error) {
+	dataKey, err := keys.dataKey(tree.Metadata)
+	if err != nil {
+		return nil, false, err
+	}
+	c := &cipher{Cipher: aes.NewCipher(), secret: secret, comments: map[string]sops.Comment{}}
+	tree.Branches = c.noteComments(tree.Branches)
+	mac, err := tree.Decrypt(dataKey, c)
+	if c.err != nil {
+		return nil, false, c.err
+	}
+	if err != nil {
+		return nil, false, damaged("", "a number or boolean that should be encrypted is not, or a key is not a string")
+	}
+	stored, err := c.Cipher.Decrypt(tree.Metadata.MessageAuthenticationCode, dataKey, tree.Metadata.LastModified.Format(time.RFC3339))
+	return tree.Branches, err == nil && stored == mac, nil
+}
+
+// cipher is SOPS's cipher, made to report what it decrypts and to fail without quoting values.
+type cipher struct {
+	aes.Cipher
+	secret   func(string)
+	comments map[string]sops.Comment
+	err      error
+}
+
+// noteComments returns a copy of documents, and lets Decrypt tell their comments from their values.
+func (c *cipher) noteComments(documents sops.TreeBranches) sops.TreeBranches {
+	values := map[string]bool{}
+	for _, text := range clearValues(documents) {
+		values[text] = true
+	}
+	return rewrite(documents, func(leaf any) (any, bool) {
+		comment, ok := leaf.(sops.Comment)
+		if !ok || comment.Value == "" {
+			return leaf, true
+		}
+		alias := comment
+		for values[alias.Value] {
+			alias.Value += " "
+		}
+		c.comments[alias.Value] = comment
+		return alias, true
+	})
+}
+
+func clearValues(documents sops.TreeBranches) []string {
+	var values []string
+	rewrite(documents, func(leaf any) (any, bool) {
+		if text, ok := leaf.(string); ok && !isEncrypted(text) {
+			values = append(values, text)
+		}
+		return nil, false
+	})
+	return values
+}
+
+// Decrypt decrypts one value or comment. Path is its keys, each followed by a colon.
+func (c *cipher) Decrypt(ciphertext string, key []byte, path string) (any, error) {
+	// Old versions wrote this type for binary files, and the current one panics on it.
+	plaintext, err := c.Cipher.Decrypt(strings.Replace(ciphertext, ",type:bytes]", ",type:str]", 1), key, path)
+	if err == nil {
+		c.secret(textOf(plaintext))
+		if number, ok := plaintext.(float64); ok {
+			c.secret(strconv.FormatFloat(number, 'f', -1, 64))
+		}
+		return plaintext, nil
+	}
+	// SOPS keeps a comment that it cannot decrypt too, but logs it to standard error.
+	if comment, ok := c.comments[ciphertext]; ok {
+		if isEncrypted(comment) {
+			comment.Value = ""
+		}
+		return comment, nil
+	}
+	cause := "the value was changed, or moved from another key"
+	if !isEncrypted(ciphertext) {
+		cause = "the value should be encrypted and is not"
+	}
+	c.err = damaged(strings.ReplaceAll(strings.TrimSuffix(path, ":"), ":", "."), cause)
+	return nil, errors.New(cause)
+}

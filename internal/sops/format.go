@@ -1,0 +1,195 @@
+package sops
+
+import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/getsops/sops/v3"
+	"github.com/getsops/sops/v3/config"
+	"github.com/getsops/sops/v3/stores"
+	"github.com/getsops/sops/v3/stores/dotenv"
+	"github.com/getsops/sops/v3/stores/ini"
+	jsonstore "github.com/getsops/sops/v3/stores/json"
+	yamlstore "github.com/getsops/sops/v3/stores/yaml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// file is an encrypted file, parsed.
+type file struct {
+	name  string
+	store sops.Store
+	parts []part
+}
+
+// part is a run of documents that were encrypted together, or not at all. Flux
+// decrypts object by object, so one YAML file may join several.
+type part struct {
+	sops.Tree
+	encrypted bool
+}
+
+// load parses content, or returns nil if SOPS did not encrypt it.
+func load(name string, content []byte) (*file, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil || !bytes.Contains(text, []byte(encryptedPrefix)) {
+		return nil, nil
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	f := &file{name: name, store: storeFor(text)}
+	if f.store == nil {
+		return nil, nil
+	}
+	if err := f.parse(text); err != nil {
+		// A manual or a script can show an encrypted file without being one.
+		if hasLine(text, "```") || bytes.HasPrefix(text, []byte("#!")) {
+			return nil, nil
+		}
+		return nil, err
+	}
+	if !slices.ContainsFunc(f.parts, func(p part) bool { return p.encrypted }) {
+		return nil, nil
+	}
+	return f, nil
+}
+
+// storeFor tells the format by how the metadata is written. Binary files are stored as JSON.
+func storeFor(text []byte) sops.Store {
+	defaults := config.NewStoresConfig()
+	switch {
+	case hasLine(text, "sops:"), hasLine(text, `"sops":`) && !isObject(text):
+		return yamlstore.NewStore(&defaults.YAML)
+	case isObject(text) && bytes.Contains(text, []byte(`"sops"`)):
+		return jsonstore.NewStore(&defaults.JSON)
+	case hasLine(text, "sops_mac="):
+		return dotenv.NewStore(&defaults.Dotenv)
+	case hasLine(text, "[sops]"):
+		return ini.NewStore(&defaults.INI)
+	}
+	return nil
+}
+
+func isObject(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimSpace(text), []byte("{"))
+}
+
+func hasLine(text []byte, prefix string) bool {
+	return bytes.HasPrefix(text, []byte(prefix)) || bytes.Contains(text, []byte("\n"+prefix))
+}
+
+func (f *file) parse(text []byte) error {
+	malformed := damaged("", "the file or its SOPS metadata is not valid "+f.store.Name())
+	switch f.store.(type) {
+	case *dotenv.Store, *ini.Store:
+		tree, err := f.store.LoadEncryptedFile(text)
+		if err != nil {
+			return malformed
+		}
+		f.parts = []part{{tree, true}}
+		return nil
+	case *jsonstore.Store:
+		// SOPS takes a file that is cut short for a whole one.
+		if !json.Valid(text) {
+			return malformed
+		}
+	case *yamlstore.Store:
+		// SOPS follows aliases without limit, and nothing recovers from a stack overflow.
+		if bytes.Contains(text, []byte("*")) {
+			if _, err := manifest.Parse(f.name, text); err != nil {
+				return err
+			}
+		}
+	}
+	documents, err := f.store.LoadPlainFile(text)
+	if err != nil {
+		if _, err := manifest.Parse(f.name, text); err != nil {
+			return err
+		}
+		return malformed
+	}
+	for len(documents) > 0 {
+		mac, encrypted := macOf(documents[0])
+		count := 1
+		for ; encrypted && count < len(documents); count++ {
+			if next, ok := macOf(documents[count]); !ok || next != mac {
+				break
+			}
+		}
+		p := part{sops.Tree{Branches: documents[:count]}, encrypted}
+		if encrypted {
+			if p.Branches, p.Metadata, err = stores.ExtractMetadata(p.Branches, stores.MetadataOpts{}); err != nil {
+				return damaged(stores.SopsMetadataKey, "the metadata is incomplete or malformed")
+			}
+		}
+		f.parts = append(f.parts, p)
+		documents = documents[count:]
+	}
+	return nil
+}
+
+// macOf returns a document's encrypted MAC, and whether it has SOPS metadata at all.
+func macOf(document sops.TreeBranch) (string, bool) {
+	mac, ok := lookUp(document, stores.SopsMetadataKey, "mac").(string)
+	return mac, ok || lookUp(document, stores.SopsMetadataKey, "lastmodified") != nil
+}
+
+// soleData returns the value of a JSON file that has nothing but an encrypted
+// "data", which is how SOPS stores a binary file.
+func (f *file) soleData(documents sops.TreeBranches) (string, bool) {
+	if _, ok := f.store.(*jsonstore.Store); !ok || len(documents) != 1 || len(documents[0]) != 1 {
+		return "", false
+	}
+	stored, _ := lookUp(f.parts[0].Branches[0], "data").(string)
+	data, ok := lookUp(documents[0], "data").(string)
+	return data, ok && (stored == "" || isEncrypted(stored))
+}
+
+// isWrapped reports whether data is a whole file encrypted as binary, and not
+// the one value of a JSON file. SOPS does not record which, but takes a file
+// for JSON by its name unless told otherwise.
+func isWrapped(name, data string) bool {
+	if path.Ext(name) != ".json" || !utf8.ValidString(data) {
+		return true
+	}
+	text := strings.TrimSpace(strings.TrimPrefix(data, "\ufeff"))
+	if strings.HasSuffix(data, "\n") && json.Valid([]byte(text)) {
+		return true
+	}
+	return strings.HasSuffix(text, "}") && strings.ContainsAny(text[:1], "{/") ||
+		strings.HasPrefix(text, "[") && json.Valid([]byte(text))
+}
+
+// emit writes documents as the sops program and Flux would.
+func (f *file) emit(documents sops.TreeBranches) ([]byte, error) {
+	if _, ok := f.store.(*yamlstore.Store); ok {
+		documents = quoteFragile(documents)
+	}
+	if len(documents) == 0 {
+		return nil, nil
+	}
+	content, err := f.store.EmitPlainFile(documents)
+	if err != nil {
+		return nil, damaged("", "its values do not fit a "+f.store.Name()+" file")
+	}
+	return content, nil
+}
+
+// quoteFragile has those strings written in quotes that the YAML encoder would
+// change or break as a block: the ones that begin with white space.
+func quoteFragile(documents sops.TreeBranches) sops.TreeBranches {
+	return rewrite(documents, func(leaf any) (any, bool) {
+		text, _ := leaf.(string)
+		if strings.Contains(text, "\n") && utf8.ValidString(text) &&
+			(strings.ContainsAny(text[:1], " \t\n") || strings.ContainsAny(text, "\u2028\u2029")) {
+			return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}, true
+		}
+		return leaf, true
+	})
+}

@@ -1,0 +1,106 @@
+package sops
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/getsops/sops/v3"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// reveal returns what a reader of the file should see, and tells the guard of it.
+func (f *FS) reveal(name string, content []byte) []byte {
+	f.guard.Clear(name)
+	file, err := recovered(func() (*file, error) { return load(name, content) })
+	if err != nil {
+		f.fail(name, err)
+		return nil
+	}
+	if file == nil {
+		f.guard.Clear(string(content))
+		return content
+	}
+	for _, part := range file.parts {
+		for _, text := range clearText(part.Branches) {
+			f.guard.Clear(text)
+		}
+	}
+	if f.keys != nil {
+		plaintext, err := recovered(func() ([]byte, error) { return f.decrypt(file) })
+		if err == nil {
+			return plaintext
+		}
+		f.fail(name, err)
+	}
+	masked, err := recovered(func() ([]byte, error) { return f.mask(file) })
+	if err != nil {
+		f.fail(name, err)
+	}
+	return masked
+}
+
+func (f *FS) decrypt(file *file) ([]byte, error) {
+	var documents sops.TreeBranches
+	var failures []error
+	for _, part := range file.parts {
+		if !part.encrypted {
+			documents = append(documents, part.Branches...)
+			continue
+		}
+		plain, intact, err := decryptTree(part.Tree, f.keys, f.guard.Secret)
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		if !intact {
+			f.warn(file.name, "the MAC does not match, so the file was changed without sops; "+
+				"Flux accepts that, and `sops edit --ignore-mac` mends it")
+		}
+		documents = append(documents, plain...)
+	}
+	if len(failures) > 0 {
+		for _, err := range failures[1:] {
+			f.fail(file.name, err)
+		}
+		return nil, failures[0]
+	}
+	if data, ok := file.soleData(documents); ok && isWrapped(file.name, data) {
+		return []byte(data), nil
+	}
+	return file.emit(documents)
+}
+
+// fail records invalid input as a problem, and any other error for Err.
+func (f *FS) fail(name string, err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	problems, invalid := errors.AsType[api.Problems](err)
+	if !invalid && f.err == nil {
+		f.err = fmt.Errorf("%s: %w", name, err)
+	}
+	for _, problem := range problems {
+		problem.File = name
+		f.problems = append(f.problems, problem)
+	}
+}
+
+func (f *FS) warn(name, message string) {
+	f.fail(name, api.Problems{{Message: message, Warning: true}})
+}
+
+// damaged is the error for a file that no key would help with.
+func damaged(field, cause string) error {
+	return api.Problems{{Field: field, Message: "cannot decrypt: " + cause + "; restore the file, or encrypt it again with sops"}}
+}
+
+// recovered turns a panic of SOPS into an error. What the panic says is
+// dropped, since it can quote plaintext.
+func recovered[T any](call func() (T, error)) (result T, err error) {
+	defer func() {
+		if recover() != nil {
+			err = damaged("", "the file is malformed")
+		}
+	}()
+	return call()
+}
