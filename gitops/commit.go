@@ -1,0 +1,107 @@
+package gitops
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// Commit is a commit to be made.
+type Commit struct {
+	Message string
+	// Trailers make the last paragraph of the message.
+	Trailers []Trailer
+	Author   Author
+	Changes  []Change
+}
+
+// Trailer is a "Key: Value" line. Key is letters, digits and hyphens. Line
+// breaks and other control characters in Value become spaces.
+type Trailer struct{ Key, Value string }
+
+// Author is a commit's author and committer, by default Bindery
+// <bindery@localhost>. Angle brackets and control characters are refused.
+type Author struct{ Name, Email string }
+
+var (
+	trailerKey = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9-]*$`)
+	// divider matches the lines at which Git stops looking for trailers.
+	divider = regexp.MustCompile(`(?m)^(---(\s|$)|. -+ >8 -+$)`)
+)
+
+// pack returns the commit on top of base, and a pack of the objects that base
+// lacks. The hash is zero if the commit would change nothing.
+func (c Commit) pack(base *Snapshot) (plumbing.Hash, []byte, error) {
+	b := treeBuilder{base: base, added: memory.NewStorage(), problems: c.check()}
+	tree, err := b.build(c.Changes)
+	if err != nil || tree == base.root {
+		return plumbing.ZeroHash, nil, err
+	}
+	author := object.Signature{
+		Name:  cmp.Or(strings.TrimSpace(c.Author.Name), "Bindery"),
+		Email: cmp.Or(strings.TrimSpace(c.Author.Email), "bindery@localhost"),
+		When:  time.Now().UTC(),
+	}
+	commit := object.Commit{Author: author, Committer: author, Message: c.text(), TreeHash: tree}
+	if !base.commit.IsZero() {
+		commit.ParentHashes = []plumbing.Hash{base.commit}
+	}
+	encoded := &plumbing.MemoryObject{}
+	if err := commit.Encode(encoded); err != nil {
+		return plumbing.ZeroHash, nil, err
+	}
+	hash, err := b.add(encoded)
+	if err != nil {
+		return plumbing.ZeroHash, nil, err
+	}
+	// A window of 0 skips the search for deltas, which costs more than it saves.
+	var pack bytes.Buffer
+	_, err = packfile.NewEncoder(&pack, b.added, false).Encode(slices.Collect(maps.Keys(b.added.Objects)), 0)
+	return hash, pack.Bytes(), err
+}
+
+func (c Commit) check() api.Problems {
+	var problems api.Problems
+	if strings.TrimSpace(c.Message) == "" || strings.Contains(c.Message, "\x00") {
+		problems.Errorf(api.Ref{}, "", "the commit message is empty or has a NUL character")
+	}
+	for _, text := range []string{c.Author.Name, c.Author.Email} {
+		if strings.ContainsAny(text, "<>") || strings.ContainsFunc(strings.TrimSpace(text), breaksLine) {
+			problems.Errorf(api.Ref{}, "", "the commit author %q must have no angle bracket or control character", text)
+		}
+	}
+	for _, t := range c.Trailers {
+		if !trailerKey.MatchString(t.Key) {
+			problems.Errorf(api.Ref{}, "", "the trailer key %q must be letters, digits and hyphens", t.Key)
+		}
+	}
+	return problems
+}
+
+func (c Commit) text() string {
+	message := strings.TrimSpace(strings.ReplaceAll(c.Message, "\r\n", "\n"))
+	var text strings.Builder
+	text.WriteString(divider.ReplaceAllString(message, " $0") + "\n")
+	if len(c.Trailers) > 0 {
+		text.WriteString("\n")
+	}
+	for _, t := range c.Trailers {
+		value := strings.Join(strings.FieldsFunc(t.Value, breaksLine), " ")
+		text.WriteString(t.Key + ": " + strings.TrimSpace(value) + "\n")
+	}
+	return strings.ToValidUTF8(text.String(), "\ufffd")
+}
+
+func breaksLine(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }

@@ -1,0 +1,132 @@
+package gitops
+
+import (
+	"context"
+	"errors"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/gitwire"
+)
+
+// Fetch returns the files of one revision, without its history. A missing ref
+// or repository is api.Problems.
+func (r Remote) Fetch(ctx context.Context, ref Ref) (*Snapshot, error) {
+	s, err := r.fetch(ctx, ref, false)
+	return s, r.named(err)
+}
+
+// Tip is like Fetch, but for a branch that does not exist yet it returns an
+// empty Snapshot, on which Push makes a commit with no parent.
+func (r Remote) Tip(ctx context.Context, branch string) (*Snapshot, error) {
+	if err := checkBranch(branch); err != nil {
+		return nil, r.named(err)
+	}
+	s, err := r.fetch(ctx, Ref{Branch: branch}, true)
+	return s, r.named(err)
+}
+
+func (r Remote) fetch(ctx context.Context, ref Ref, mayBeNew bool) (*Snapshot, error) {
+	if err := ref.check(); err != nil {
+		return nil, err
+	}
+	if ref.Commit != "" {
+		commit := plumbing.NewHash(ref.Commit)
+		got, err := r.fetchCommit(ctx, commit, 1, "")
+		if err != nil {
+			return nil, err
+		}
+		return newSnapshot(got, commit, "")
+	}
+	session, err := r.open(ctx, gitwire.UploadPack)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	name, commit, err := ref.find(session.Refs)
+	if err != nil && mayBeNew {
+		return &Snapshot{name: plumbing.NewBranchReferenceName(ref.Branch)}, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	// A server hands out only what it advertised: the tag, not its commit.
+	want := commit
+	if name.IsTag() {
+		want = session.Refs.References[name.String()]
+	}
+	objects, _, err := session.Fetch([]plumbing.Hash{want}, 1)
+	if err != nil {
+		return nil, err
+	}
+	return newSnapshot(fetched{objects, session.Refs.Shallows}, commit, name)
+}
+
+// fetched is part of a repository. Nothing changes it once it has arrived.
+type fetched struct {
+	objects *memory.Storage
+	// roots are the commits whose parents the remote lacks, being shallow itself.
+	roots []plumbing.Hash
+}
+
+func (f fetched) has(hash plumbing.Hash) bool {
+	return f.objects != nil && f.objects.HasEncodedObject(hash) == nil
+}
+
+// fetchCommit fetches any commit, asking for depth commits from it down. Where
+// the server does not serve commits by hash, it searches ever deeper below the
+// given ref, or below all branches and tags if none is given.
+func (r Remote) fetchCommit(ctx context.Context, commit plumbing.Hash, depth int, below plumbing.ReferenceName) (fetched, error) {
+	const maxDepth = 1<<31 - 1
+	mayAsk := true
+	for {
+		session, err := r.open(ctx, gitwire.UploadPack)
+		if err != nil {
+			return fetched{}, err
+		}
+		wants, direct := []plumbing.Hash{commit}, mayAsk && serves(session.Refs, commit)
+		if !direct {
+			wants, depth = tips(session.Refs, below), min(depth, maxDepth/8)*8
+		}
+		got, more := fetched{roots: session.Refs.Shallows}, false
+		if len(wants) > 0 {
+			got.objects, more, err = session.Fetch(wants, depth)
+		}
+		session.Close()
+		_, refused := errors.AsType[gitwire.Refusal](err)
+		switch {
+		case refused && direct:
+			mayAsk = false
+		case err != nil:
+			return fetched{}, err
+		case got.has(commit):
+			return got, nil
+		case direct || !more:
+			return fetched{}, api.Invalidf("commit %s not found", commit)
+		}
+	}
+}
+
+// serves reports whether the server takes a request for this commit.
+func serves(refs *packp.AdvRefs, commit plumbing.Hash) bool {
+	for _, hash := range refs.References {
+		if hash == commit {
+			return true
+		}
+	}
+	return refs.Head != nil && *refs.Head == commit || refs.Capabilities.Supports(capability.AllowReachableSHA1InWant)
+}
+
+func tips(refs *packp.AdvRefs, only plumbing.ReferenceName) []plumbing.Hash {
+	var hashes []plumbing.Hash
+	for text, hash := range refs.References {
+		if name := plumbing.ReferenceName(text); name == only || only == "" && (name.IsBranch() || name.IsTag()) {
+			hashes = append(hashes, hash)
+		}
+	}
+	return hashes
+}

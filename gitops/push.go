@@ -1,0 +1,145 @@
+package gitops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+
+	"github.com/bindery-dev/bindery/internal/gitwire"
+)
+
+// ErrMoved means that another writer got to the branch first.
+var ErrMoved = errors.New("the branch has moved")
+
+// Push makes one commit on top of base, which comes from Tip, and pushes it,
+// never by force. It returns "" and pushes nothing if no file would change.
+//
+// The error is ErrMoved if the branch is no longer at base. A push whose reply
+// is lost succeeds if the commit is found on the branch. Any other refusal is
+// returned in the server's words. A path through "..", a symbolic link, a
+// submodule or .git is api.Problems.
+func (r Remote) Push(ctx context.Context, base *Snapshot, c Commit) (commit string, err error) {
+	if !base.name.IsBranch() {
+		return "", r.named(errors.New("the base of a commit must be the tip of a branch"))
+	}
+	hash, pack, err := c.pack(base)
+	if err != nil || hash.IsZero() {
+		return "", r.named(err)
+	}
+	if err := r.push(ctx, packp.Command{Name: base.name, Old: base.commit, New: hash}, pack); err != nil {
+		return "", r.named(fmt.Errorf("push to %s: %w", base.Ref(), err))
+	}
+	return hash.String(), nil
+}
+
+func (r Remote) push(ctx context.Context, update packp.Command, pack []byte) error {
+	session, err := r.open(ctx, gitwire.ReceivePack)
+	if err != nil {
+		return err
+	}
+	if session.Refs.References[update.Name.String()] != update.Old {
+		session.Close()
+		return ErrMoved
+	}
+	err = session.Push(update, pack)
+	session.Close()
+	if err == nil {
+		return nil
+	}
+	return r.settle(ctx, update, err)
+}
+
+// settle finds out from the branch what a failed push came to. It looks more
+// than once, since a rival that held the ref's lock, or the server at work on
+// our own push, may not have moved the ref yet.
+func (r Remote) settle(ctx context.Context, update packp.Command, failure error) error {
+	_, refused := errors.AsType[gitwire.Refusal](failure)
+	unknown := func(err error) error {
+		if refused {
+			return failure
+		}
+		return fmt.Errorf("%v; commit %s may have landed, but reading the branch failed: %w", failure, update.New, err)
+	}
+	for _, delay := range []time.Duration{0, 100 * time.Millisecond, 500 * time.Millisecond} {
+		if err := sleep(ctx, delay); err != nil {
+			return unknown(err)
+		}
+		refs, err := r.list(ctx)
+		if err != nil {
+			return unknown(err)
+		}
+		tip := refs.References[update.Name.String()]
+		if tip == update.Old {
+			continue
+		}
+		// After a refusal even an identical commit is another writer's.
+		if refused || tip.IsZero() {
+			return ErrMoved
+		}
+		landed, err := r.landed(ctx, update, tip)
+		if err != nil {
+			return unknown(err)
+		}
+		if !landed {
+			return ErrMoved
+		}
+		return nil
+	}
+	return failure
+}
+
+// landed reports whether the pushed commit is tip or lies below it.
+func (r Remote) landed(ctx context.Context, update packp.Command, tip plumbing.Hash) (bool, error) {
+	if tip == update.New {
+		return true, nil
+	}
+	for step, err := range r.firstParents(ctx, fetched{}, tip, update.Name) {
+		if err != nil {
+			return false, err
+		}
+		// Someone may have pulled our commit into a merge of their own.
+		if step.has(update.New) {
+			return true, nil
+		}
+		if step.commit.Hash == update.Old {
+			break
+		}
+	}
+	return false, nil
+}
+
+// Retry calls attempt until it returns something other than ErrMoved, waiting a
+// random and growing time in between. It gives up after 100 attempts, with an
+// error that is still ErrMoved. Each attempt must start from a fresh Tip.
+func Retry(ctx context.Context, attempt func(context.Context) error) error {
+	const attempts, longestWait = 100, 5 * time.Second
+	window := 20 * time.Millisecond
+	for n := 1; ; n++ {
+		start := time.Now()
+		err := attempt(ctx)
+		if !errors.Is(err, ErrMoved) {
+			return err
+		}
+		if n == attempts {
+			return fmt.Errorf("gave up after %d attempts: %w", attempts, err)
+		}
+		// Writers part only if they wait about as long as an attempt takes.
+		window = min(max(window*3/2, time.Since(start)), longestWait)
+		if err := sleep(ctx, rand.N(window)); err != nil {
+			return err
+		}
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}

@@ -1,0 +1,118 @@
+package gitops
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/gitwire"
+)
+
+// Ref names a revision by at most one of its fields. The zero value is the
+// remote's HEAD. Commit is a full hash, and need not be the tip of anything.
+type Ref struct{ Branch, Tag, Commit string }
+
+// Resolve returns the commit that ref names, fetching no objects. A Ref with a
+// Commit resolves to itself unchecked; Fetch finds out whether it exists.
+func (r Remote) Resolve(ctx context.Context, ref Ref) (commit string, err error) {
+	if err := ref.check(); err != nil {
+		return "", r.named(err)
+	}
+	if ref.Commit != "" {
+		return strings.ToLower(ref.Commit), nil
+	}
+	refs, err := r.list(ctx)
+	if err != nil {
+		return "", r.named(err)
+	}
+	_, hash, err := ref.find(refs)
+	if err != nil {
+		return "", r.named(err)
+	}
+	return hash.String(), nil
+}
+
+func (r Remote) list(ctx context.Context) (*packp.AdvRefs, error) {
+	session, err := r.open(ctx, gitwire.UploadPack)
+	if err != nil {
+		return nil, err
+	}
+	defer session.Close()
+	return session.Refs, nil
+}
+
+func (ref Ref) check() error {
+	switch {
+	case ref.Branch != "" && ref.Tag+ref.Commit != "", ref.Tag != "" && ref.Commit != "":
+		return api.Invalidf("give only one of branch, tag and commit")
+	case ref.Branch != "":
+		return checkBranch(ref.Branch)
+	case ref.Tag != "" && plumbing.NewTagReferenceName(ref.Tag).Validate() != nil:
+		return api.Invalidf("%q is not a valid tag name", ref.Tag)
+	case ref.Commit != "" && !plumbing.IsHash(ref.Commit):
+		return api.Invalidf("commit %q is not a full hash of 40 hexadecimal digits", ref.Commit)
+	}
+	return nil
+}
+
+func checkBranch(name string) error {
+	if strings.HasPrefix(name, "refs/") {
+		return api.Invalidf("%q is not a valid branch name; leave out refs/heads/", name)
+	}
+	if name == "HEAD" || plumbing.NewBranchReferenceName(name).Validate() != nil {
+		return api.Invalidf("%q is not a valid branch name", name)
+	}
+	return nil
+}
+
+// find returns the full name and the commit of a branch, a tag or HEAD. A
+// detached HEAD has no name.
+func (ref Ref) find(refs *packp.AdvRefs) (plumbing.ReferenceName, plumbing.Hash, error) {
+	kind, short, name := "branch", ref.Branch, plumbing.NewBranchReferenceName(ref.Branch)
+	switch {
+	case refs.IsEmpty():
+		return "", plumbing.ZeroHash, api.Invalidf("the repository has no commits")
+	case ref.Tag != "":
+		kind, short, name = "tag", ref.Tag, plumbing.NewTagReferenceName(ref.Tag)
+	case ref.Branch == "" && refs.Head == nil:
+		return "", plumbing.ZeroHash, api.Invalidf("the repository has no default branch; name one%s", branchHint(refs))
+	case ref.Branch == "":
+		for _, link := range refs.Capabilities.Get(capability.SymRef) {
+			if target, ok := strings.CutPrefix(link, "HEAD:"); ok {
+				return plumbing.ReferenceName(target), *refs.Head, nil
+			}
+		}
+		return "", *refs.Head, nil
+	}
+	if hash, ok := refs.Peeled[name.String()]; ok {
+		return name, hash, nil
+	}
+	if hash, ok := refs.References[name.String()]; ok {
+		return name, hash, nil
+	}
+	hint := ""
+	if name.IsBranch() {
+		hint = branchHint(refs)
+	}
+	return "", plumbing.ZeroHash, api.Invalidf("%s %q not found%s", kind, short, hint)
+}
+
+// branchHint lists the branches if they are few.
+func branchHint(refs *packp.AdvRefs) string {
+	var branches []string
+	for name := range refs.References {
+		if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
+			branches = append(branches, branch)
+		}
+	}
+	if len(branches) == 0 || len(branches) > 8 {
+		return ""
+	}
+	slices.Sort(branches)
+	return " (it has " + strings.Join(branches, ", ") + ")"
+}

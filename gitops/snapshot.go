@@ -1,0 +1,165 @@
+package gitops
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/filemode"
+	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// Snapshot is the files of one commit, as a read-only file system that is safe
+// for concurrent use. As with os.Root, a symbolic link is followed only if it
+// is relative and stays inside the tree. A submodule is an empty folder.
+type Snapshot struct {
+	fetched
+	name   plumbing.ReferenceName
+	commit plumbing.Hash
+	root   plumbing.Hash
+	// trees holds the entries of each folder, sorted by name.
+	trees map[plumbing.Hash][]object.TreeEntry
+}
+
+func newSnapshot(from fetched, hash plumbing.Hash, name plumbing.ReferenceName) (*Snapshot, error) {
+	commit, err := object.GetCommit(from.objects, hash)
+	if errors.Is(err, plumbing.ErrObjectNotFound) && from.has(hash) {
+		return nil, api.Invalidf("%s is not a commit", hash)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read commit %s: %w", hash, err)
+	}
+	s := &Snapshot{fetched: from, name: name, commit: hash, root: commit.TreeHash, trees: map[plumbing.Hash][]object.TreeEntry{}}
+	for pending := []plumbing.Hash{s.root}; len(pending) > 0; pending = pending[1:] {
+		if _, seen := s.trees[pending[0]]; seen {
+			continue
+		}
+		tree, err := object.GetTree(from.objects, pending[0])
+		if err != nil {
+			return nil, fmt.Errorf("read tree %s: %w", pending[0], err)
+		}
+		slices.SortFunc(tree.Entries, func(a, b object.TreeEntry) int { return strings.Compare(a.Name, b.Name) })
+		for i, e := range tree.Entries {
+			if e.Name == "." || e.Name == ".." || strings.Contains(e.Name, "/") || i > 0 && e.Name == tree.Entries[i-1].Name {
+				return nil, api.Invalidf("commit %s has a malformed or repeated entry %q; see git fsck", hash, e.Name)
+			}
+			if e.Mode == filemode.Dir {
+				pending = append(pending, e.Hash)
+			}
+		}
+		s.trees[pending[0]] = tree.Entries
+	}
+	return s, nil
+}
+
+// Commit returns the hash of the commit, or "" for a branch that has none yet.
+func (s *Snapshot) Commit() string {
+	if s.commit.IsZero() {
+		return ""
+	}
+	return s.commit.String()
+}
+
+// Ref returns the short name of the branch or tag, or "" for a bare commit.
+func (s *Snapshot) Ref() string {
+	if branch, ok := strings.CutPrefix(s.name.String(), "refs/heads/"); ok {
+		return branch
+	}
+	return strings.TrimPrefix(s.name.String(), "refs/tags/")
+}
+
+// maxLinks is how many symbolic links one path may pass through, as on Linux.
+const maxLinks = 40
+
+var errEscapes = errors.New("symbolic link leads out of the repository")
+
+// lookup finds an entry, following a link in the last place only if told to.
+// The entry bears the last name of the path, wherever that led.
+func (s *Snapshot) lookup(name string, follow bool) (object.TreeEntry, error) {
+	// Git's names are bytes, and whatever ReadDir lists must open.
+	if !fs.ValidPath(strings.ToValidUTF8(name, "_")) {
+		return object.TreeEntry{}, fs.ErrInvalid
+	}
+	trail := []object.TreeEntry{{Mode: filemode.Dir, Hash: s.root}}
+	for rest, links := strings.Split(name, "/"), 0; len(rest) > 0; {
+		part, here := rest[0], trail[len(trail)-1]
+		rest = rest[1:]
+		switch {
+		case !isFolder(here):
+			return object.TreeEntry{}, notFolderError{}
+		case part == "" || part == ".":
+			continue
+		case part == ".." && len(trail) == 1:
+			return object.TreeEntry{}, errEscapes
+		case part == "..":
+			trail = trail[:len(trail)-1]
+			continue
+		}
+		entries := s.children(here)
+		i, found := slices.BinarySearchFunc(entries, part, compareName)
+		if !found {
+			return object.TreeEntry{}, fs.ErrNotExist
+		}
+		if entries[i].Mode != filemode.Symlink || len(rest) == 0 && !follow {
+			trail = append(trail, entries[i])
+			continue
+		}
+		target, err := s.content(entries[i].Hash)
+		switch links++; {
+		case err != nil:
+			return object.TreeEntry{}, err
+		case links > maxLinks:
+			return object.TreeEntry{}, syscall.ELOOP
+		case len(target) == 0:
+			return object.TreeEntry{}, fs.ErrNotExist
+		case target[0] == '/':
+			return object.TreeEntry{}, errEscapes
+		}
+		rest = append(strings.Split(string(target), "/"), rest...)
+	}
+	entry := trail[len(trail)-1]
+	entry.Name = name[strings.LastIndex(name, "/")+1:]
+	return entry, nil
+}
+
+// notFolderError is a path that goes on below a file, and so names nothing.
+type notFolderError struct{}
+
+func (notFolderError) Error() string { return syscall.ENOTDIR.Error() }
+
+func (notFolderError) Is(target error) bool {
+	return target == fs.ErrNotExist || target == syscall.ENOTDIR
+}
+
+func (s *Snapshot) children(folder object.TreeEntry) []object.TreeEntry {
+	if folder.Mode != filemode.Dir {
+		return nil
+	}
+	return s.trees[folder.Hash]
+}
+
+func compareName(e object.TreeEntry, name string) int { return strings.Compare(e.Name, name) }
+
+func isFolder(e object.TreeEntry) bool { return e.Mode == filemode.Dir || e.Mode == filemode.Submodule }
+
+// content returns a copy of a blob, never nil.
+func (f fetched) content(hash plumbing.Hash) ([]byte, error) {
+	blob, err := f.objects.EncodedObject(plumbing.BlobObject, hash)
+	if err != nil {
+		return nil, err
+	}
+	r, err := blob.Reader()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, blob.Size())
+	_, err = io.ReadFull(r, data)
+	return data, errors.Join(err, r.Close())
+}

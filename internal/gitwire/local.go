@@ -1,0 +1,61 @@
+package gitwire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// gitFatal is the exit status of a Git program that gives up.
+const gitFatal = 128
+
+// startLocal runs Git's own service, since go-git's does not check the old
+// value of a ref and so loses concurrent pushes.
+func startLocal(ctx context.Context, path string, service Service) (connection, error) {
+	cmd := gitCommand(ctx, "-c", "uploadpack.allowAnySHA1InWant=true", string(service), "--", path)
+	p := &pipe{stderr: &transcript{}, wait: sync.OnceValue(cmd.Wait), missing: func(exit error) bool {
+		status, ok := errors.AsType[*exec.ExitError](exit)
+		return ok && status.ExitCode() == gitFatal
+	}}
+	cmd.Stderr = p.stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		return nil, err
+	}
+	if p.stdin, err = cmd.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("a local repository needs Git: %w", err)
+	}
+	// A hook that outlives Git must not keep a read waiting.
+	context.AfterFunc(ctx, func() { _ = stdout.Close() })
+	p.stdout = stdout
+	return p, nil
+}
+
+// gitCommand prepares Git, without the variables that a calling Git (a hook or
+// an alias) sets for its own repository.
+func gitCommand(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		switch name, _, _ := strings.Cut(variable, "="); name {
+		case "GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_NAMESPACE",
+			"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH",
+			"GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_PROTOCOL":
+			return true
+		}
+		return false
+	})
+	// Git removes its lock files on SIGTERM. It is killed if that does not end it.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	cmd.WaitDelay = 2 * time.Second
+	return cmd
+}

@@ -1,0 +1,149 @@
+package gitwire
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"unicode"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// login is an HTTP credential. The zero value is anonymous.
+type login struct {
+	user, secret string
+	bearer       bool
+}
+
+func (l login) basic() string {
+	return base64.StdEncoding.EncodeToString([]byte(l.user + ":" + l.secret))
+}
+
+func (l login) apply(req *http.Request) {
+	switch {
+	case l == login{}:
+		req.Header.Del("Authorization")
+	case l.bearer:
+		req.Header.Set("Authorization", "Bearer "+l.secret)
+	default:
+		req.Header.Set("Authorization", "Basic "+l.basic())
+	}
+}
+
+// secrets returns the forms in which a server might echo the login.
+func (l login) secrets() []string {
+	if l == (login{}) {
+		return nil
+	}
+	return []string{l.basic(), cmp.Or(l.secret, l.user)}
+}
+
+// givenLogin returns the login in the credentials, or else the one in the URL.
+func givenLogin(t Target, inURL *url.Userinfo) (login, error) {
+	user, password, token := t.text("username"), t.text("password"), t.text("bearerToken")
+	switch {
+	case token != "" && password != "":
+		return login{}, api.Invalidf("the credentials have both password and bearerToken; keep one")
+	case strings.ContainsFunc(token, unicode.IsControl):
+		return login{}, api.Invalidf("bearerToken in the credentials has a control character or several lines")
+	case token != "":
+		return login{secret: token, bearer: true}, nil
+	case password != "" && cmp.Or(user, inURL.Username()) != "":
+		return login{user: cmp.Or(user, inURL.Username()), secret: password}, nil
+	case len(t.Credentials["identity"]) > 0:
+		return login{}, api.Invalidf("the credentials have an SSH identity but the URL is HTTP; use an ssh:// URL, or username and password")
+	case user != "" || password != "":
+		return login{}, api.Invalidf("the credentials need both username and password")
+	case len(t.Credentials) > 0 && t.text("ca.crt") == "" && t.text("caFile") == "":
+		return login{}, api.Invalidf("the credentials have none of the keys username, password, bearerToken and ca.crt")
+	}
+	password, _ = inURL.Password()
+	return login{user: inURL.Username(), secret: password}, nil
+}
+
+// trust adds any private certificate authority to those of the system.
+func trust(t Target) (*tls.Config, error) {
+	source, authority := "ca.crt or caFile in the credentials", []byte(cmp.Or(t.text("ca.crt"), t.text("caFile")))
+	if file := os.Getenv("GIT_SSL_CAINFO"); file != "" && t.usesAmbient() {
+		var err error
+		if authority, err = os.ReadFile(file); err != nil {
+			return nil, api.Invalidf("GIT_SSL_CAINFO: %v", err)
+		}
+		source = "the file named by GIT_SSL_CAINFO"
+	}
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if len(authority) == 0 {
+		return config, nil
+	}
+	var err error
+	if config.RootCAs, err = x509.SystemCertPool(); err != nil {
+		return nil, fmt.Errorf("load the system's certificates: %w", err)
+	}
+	if !config.RootCAs.AppendCertsFromPEM(withoutBOM(authority)) {
+		return nil, api.Invalidf("%s has no PEM certificate", source)
+	}
+	return config, nil
+}
+
+// tokenLogin returns the token that the environment holds for this very
+// server. Each is paired with the variable by which its own tools name a server.
+func tokenLogin(_ context.Context, repository *url.URL) login {
+	env := os.Getenv
+	for _, token := range []struct{ variable, user, server string }{
+		{"GH_TOKEN", "x-access-token", cmp.Or(env("GITHUB_SERVER_URL"), "github.com")},
+		{"GITHUB_TOKEN", "x-access-token", cmp.Or(env("GITHUB_SERVER_URL"), "github.com")},
+		{"GH_ENTERPRISE_TOKEN", "x-access-token", env("GH_HOST")},
+		{"GITHUB_ENTERPRISE_TOKEN", "x-access-token", env("GH_HOST")},
+		{"GITLAB_TOKEN", "oauth2", cmp.Or(env("GITLAB_HOST"), env("CI_SERVER_URL"), "gitlab.com")},
+		{"CI_JOB_TOKEN", "gitlab-ci-token", env("CI_SERVER_URL")},
+		{"GITEA_TOKEN", "oauth2", env("GITEA_SERVER_URL")},
+	} {
+		if !strings.Contains(token.server, "://") {
+			token.server = "https://" + token.server
+		}
+		server, err := url.Parse(token.server)
+		if secret := strings.TrimSpace(env(token.variable)); secret != "" && err == nil && sameOrigin(server, repository) {
+			return login{user: token.user, secret: secret}
+		}
+	}
+	return login{}
+}
+
+// helperLogin asks Git's credential helpers, with every kind of prompt off.
+func helperLogin(ctx context.Context, repository *url.URL) login {
+	cmd := gitCommand(ctx, "-c", "credential.interactive=false", "credential", "fill")
+	cmd.Env = append(cmd.Env, "GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "GCM_INTERACTIVE=never")
+	cmd.Stdin = strings.NewReader("url=" + repository.String() + "\n\n")
+	out, err := cmd.Output()
+	if err != nil {
+		// This is how Git says that it has no login.
+		return login{}
+	}
+	var l login
+	for line := range strings.Lines(string(out)) {
+		switch key, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), "="); key {
+		case "username":
+			l.user = value
+		case "password":
+			l.secret = value
+		}
+	}
+	return l
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	port := func(u *url.URL) string {
+		if u.Scheme == "http" {
+			return cmp.Or(u.Port(), "80")
+		}
+		return cmp.Or(u.Port(), "443")
+	}
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
+}

@@ -1,0 +1,64 @@
+package gitwire
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// noRepository matches how hosting services, which have no exit status for it,
+// say over SSH that a repository is missing.
+var noRepository = regexp.MustCompile(`(?i)not (be )?found|not exist|cannot find|does not appear to be a git`)
+
+// dialSSH starts the service on a server. The connection lasts as long as ctx.
+func dialSSH(ctx context.Context, t Target, u *url.URL, service Service) (connection, error) {
+	keys, hosts, err := sshCredentials(ctx, t, u)
+	if err != nil {
+		return nil, err
+	}
+	address := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "22"))
+	known := knownKeysOf(hosts, address)
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	transport, channels, requests, err := ssh.NewClientConn(conn, address, &ssh.ClientConfig{
+		User:              cmp.Or(u.User.Username(), t.text("username"), "git"),
+		Auth:              []ssh.AuthMethod{ssh.PublicKeys(keys...)},
+		HostKeyCallback:   known.check,
+		HostKeyAlgorithms: known.algorithms(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	session, err := ssh.NewClient(transport, channels, requests).NewSession()
+	if err != nil {
+		return nil, fmt.Errorf("open an SSH session: %w", err)
+	}
+	p := &pipe{stderr: &transcript{}, wait: sync.OnceValue(session.Wait)}
+	p.missing = func(exit error) bool {
+		_, failed := errors.AsType[*ssh.ExitError](exit)
+		return failed && noRepository.MatchString(p.stderr.String())
+	}
+	session.Stderr = p.stderr
+	if p.stdin, err = session.StdinPipe(); err != nil {
+		return nil, err
+	}
+	if p.stdout, err = session.StdoutPipe(); err != nil {
+		return nil, err
+	}
+	quoted := strings.NewReplacer(`'`, `'\''`, `!`, `'\!'`).Replace(u.Path)
+	if err := session.Start(fmt.Sprintf("git-%s '%s'", service, quoted)); err != nil {
+		return nil, err
+	}
+	return p, nil
+}

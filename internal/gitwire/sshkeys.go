@@ -1,0 +1,88 @@
+package gitwire
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/crypto/ssh/agent"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// sshCredentials returns the keys to offer and the text of known_hosts.
+func sshCredentials(ctx context.Context, t Target, u *url.URL) (keys []ssh.Signer, hosts []byte, err error) {
+	if _, has := u.User.Password(); has {
+		return nil, nil, api.Invalidf("an SSH URL takes no password; use a key")
+	}
+	if t.usesAmbient() {
+		if keys = userKeys(ctx); len(keys) == 0 {
+			return nil, nil, errors.New("no SSH key in ssh-agent, and none without a passphrase in ~/.ssh; add one with ssh-add")
+		}
+		return keys, userKnownHosts(), nil
+	}
+	identity, hosts := withoutBOM(t.Credentials["identity"]), t.Credentials["known_hosts"]
+	if len(identity) == 0 || len(hosts) == 0 {
+		return nil, nil, api.Invalidf("an SSH URL needs credentials with both identity and known_hosts")
+	}
+	key, err := ssh.ParsePrivateKey(identity)
+	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
+		if key, err = ssh.ParsePrivateKeyWithPassphrase(identity, []byte(t.text("password"))); err != nil {
+			return nil, nil, api.Invalidf("identity in the credentials is encrypted; give its passphrase as password")
+		}
+	}
+	if err != nil {
+		return nil, nil, api.Invalidf("identity in the credentials is not an SSH private key")
+	}
+	return []ssh.Signer{key}, hosts, nil
+}
+
+// userKeys returns the agent's keys, then the default files. Like ssh, it
+// passes over whatever is absent or unusable.
+func userKeys(ctx context.Context) []ssh.Signer {
+	var keys []ssh.Signer
+	if socket := os.Getenv("SSH_AUTH_SOCK"); socket != "" {
+		if conn, err := new(net.Dialer).DialContext(ctx, "unix", socket); err == nil {
+			context.AfterFunc(ctx, func() { _ = conn.Close() })
+			keys, _ = agent.NewClient(conn).Signers()
+		}
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return keys
+	}
+	for _, name := range []string{"id_ed25519", "id_ecdsa", "id_rsa"} {
+		if text, err := os.ReadFile(filepath.Join(home, ".ssh", name)); err == nil {
+			if key, err := ssh.ParsePrivateKey(withoutBOM(text)); err == nil {
+				keys = append(keys, key)
+			}
+		}
+	}
+	return keys
+}
+
+// userKnownHosts joins the files listed in SSH_KNOWN_HOSTS, or else the usual
+// ones. A file that cannot be read vouches for no host.
+func userKnownHosts() []byte {
+	files := filepath.SplitList(os.Getenv("SSH_KNOWN_HOSTS"))
+	if len(files) == 0 {
+		files = []string{"/etc/ssh/ssh_known_hosts"}
+		if home, err := os.UserHomeDir(); err == nil {
+			files = append(files, filepath.Join(home, ".ssh", "known_hosts"))
+		}
+	}
+	var hosts []byte
+	for _, file := range files {
+		if text, err := os.ReadFile(file); err == nil {
+			hosts = append(append(hosts, withoutBOM(text)...), '\n')
+		}
+	}
+	return hosts
+}
+
+func withoutBOM(text []byte) []byte { return bytes.TrimPrefix(text, []byte("\ufeff")) }
