@@ -61,10 +61,13 @@ func builtInDefault(ref api.Ref) api.Object {
 			Governance: openchoreo.Governance{AllowHigherLimits: true},
 		}}
 	case "DataPlane":
-		return &openchoreo.DataPlane{Spec: openchoreo.DataPlaneSpec{Gateway: openchoreo.DataPlaneGateway{
-			PublicVirtualHost:       ref.Namespace + ".bindery.localhost",
-			OrganizationVirtualHost: ref.Namespace + ".bindery.internal",
-		}}}
+		return &openchoreo.DataPlane{Spec: openchoreo.DataPlaneSpec{
+			SecretStoreRef: &openchoreo.SecretStoreRef{Name: DefaultName},
+			Gateway: openchoreo.DataPlaneGateway{
+				PublicVirtualHost:       ref.Namespace + ".bindery.localhost",
+				OrganizationVirtualHost: ref.Namespace + ".bindery.internal",
+			},
+		}}
 	case "DeploymentPipeline":
 		return &openchoreo.DeploymentPipeline{Spec: openchoreo.DeploymentPipelineSpec{PromotionPaths: []openchoreo.PromotionPath{
 			{SourceEnvironmentRef: "development", TargetEnvironmentRefs: []openchoreo.PromotionTarget{{Name: "staging"}}},

@@ -1,0 +1,144 @@
+package release
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// authorization returns the rules of a route, or nil if every authenticated
+// request may pass. The first rule that matches decides, so refusals come
+// first, and one rule holds both the addresses and the scopes that it needs.
+func (r route) authorization() *authorization {
+	security := orZero(r.policy.Security)
+	var rules []authorizationRule
+	if len(security.BlockedIPs) > 0 {
+		rules = append(rules, authorizationRule{Action: "Deny", Principal: principal{ClientCIDRs: ranges(security.BlockedIPs)}})
+	}
+	for _, nested := range r.nestedPaths() {
+		rules = append(rules, deny(nil, pattern(r.pathTo(nested))+`([/;?].*)?`))
+	}
+	operations := slices.Clone(r.surface.Operations)
+	slices.SortStableFunc(operations, func(a, b catalog.Operation) int { return slices.Compare(wildcards(a.Path), wildcards(b.Path)) })
+	for i, o := range operations {
+		methods, full := []string{o.Method}, pattern(r.pathTo(path.Join("/", r.surface.Backend.BasePath, o.Path)))
+		if exposes(r.surface, o, r.level) {
+			rule := authorizationRule{Action: "Allow", Operation: matching(methods, full+`/?(\?.*)?`), Principal: r.principal(o.Scopes)}
+			rules = append(rules, rule)
+		}
+		// What this operation refuses must not get in under a wider one.
+		if slices.ContainsFunc(operations[i+1:], func(wider catalog.Operation) bool { return overlap(o, wider) }) {
+			rules = append(rules, deny(methods, full+`/?([;?].*)?`))
+		}
+	}
+	if len(operations) > 0 {
+		return &authorization{DefaultAction: "Deny", Rules: rules}
+	}
+	if allowed := r.principal(nil); allowed.JWT != nil || len(security.AllowedIPs) > 0 {
+		return &authorization{DefaultAction: "Deny", Rules: append(rules, authorizationRule{Action: "Allow", Principal: allowed})}
+	}
+	if len(rules) > 0 {
+		return &authorization{DefaultAction: "Allow", Rules: rules}
+	}
+	return nil
+}
+
+// principal returns who may call: an allowed address with every scope of the
+// Class, the API and the operation.
+func (r route) principal(operationScopes []string) principal {
+	const maxScopes = 16
+	auth := orZero(r.policy.Authentication)
+	scopes := slices.Compact(slices.Sorted(slices.Values(slices.Concat(orZero(auth.OAuth2).Scopes, r.surface.Scopes, operationScopes))))
+	p := principal{ClientCIDRs: ranges(orZero(r.policy.Security).AllowedIPs)}
+	switch {
+	case len(scopes) == 0:
+		p.ClientCIDRs = orList(p.ClientCIDRs, everyone())
+		return p
+	case auth.Type == "" || auth.Type == "apikey":
+		r.errorf(r.field, "scopes need tokens, and %s has no JWT authentication at the level %s; add it, or choose another className", r.policyAt.Object, r.level)
+	case len(scopes) > maxScopes:
+		r.errorf(r.field, "needs more than the %d scopes that Envoy Gateway can check", maxScopes)
+	}
+	p.JWT = &jwtPrincipal{Provider: jwtProviderName, Scopes: scopes}
+	return p
+}
+
+// nestedPaths returns the base paths below this API's that belong to other
+// APIs on the same backend. A request that this route gets for one of them
+// would pass by that API's own levels and policies.
+func (r route) nestedPaths() []string {
+	var nested []string
+	own := path.Join("/", r.surface.Backend.BasePath)
+	for _, other := range r.r.units[r.Component()] {
+		if other.Environment != r.Environment || other != r.unit && other.Kind != catalog.API && r.Kind != catalog.API {
+			continue
+		}
+		for _, name := range slices.Sorted(maps.Keys(other.APIs)) {
+			surface, _ := catalog.SurfaceOf(other.APIs[name])
+			base := path.Join("/", surface.Backend.BasePath)
+			sameBackend := surface.Backend.Port == r.surface.Backend.Port && surface.Backend.URL == r.surface.Backend.URL
+			if !r.isGRPC() && sameBackend && base != own && strings.HasPrefix(base, strings.TrimSuffix(own, "/")+"/") && !slices.Contains(nested, base) {
+				nested = append(nested, base)
+			}
+		}
+	}
+	return nested
+}
+
+// deny ignores letter case, which some backends do too.
+func deny(methods []string, pattern string) authorizationRule {
+	rule := authorizationRule{Action: "Deny", Operation: matching(methods, pattern), Principal: principal{ClientCIDRs: everyone()}}
+	rule.Operation.Path.Value = "(?i)" + rule.Operation.Path.Value
+	return rule
+}
+
+// matching takes a pattern for the path with its query, as Envoy sees it.
+func matching(methods []string, pattern string) *operation {
+	return &operation{Methods: methods, Path: pathMatch{Type: "RegularExpression", Value: "^" + pattern + "$"}}
+}
+
+func pattern(template string) string {
+	parts := strings.Split(template, "/")
+	for i, part := range parts {
+		if parts[i] = regexp.QuoteMeta(part); isWildcard(part) {
+			parts[i] = `[^/?]+`
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+func segments(template string) []string { return strings.Split(strings.Trim(template, "/"), "/") }
+
+func isWildcard(segment string) bool { return strings.HasPrefix(segment, "{") }
+
+// wildcards orders paths as routers do: a literal segment before a parameter.
+func wildcards(template string) []int {
+	var flags []int
+	for _, segment := range segments(template) {
+		if flags = append(flags, 0); isWildcard(segment) {
+			flags[len(flags)-1] = 1
+		}
+	}
+	return flags
+}
+
+func overlap(a, b catalog.Operation) bool {
+	return a.Method == b.Method && slices.EqualFunc(segments(a.Path), segments(b.Path), func(x, y string) bool {
+		return strings.EqualFold(x, y) || isWildcard(x) || isWildcard(y)
+	})
+}
+
+func everyone() []string { return []string{"0.0.0.0/0", "::/0"} }
+
+func ranges(addresses []string) []string {
+	var cidrs []string
+	for _, address := range addresses {
+		prefix, _ := catalog.ParseRange(address) // catalog.Check reports a broken one
+		cidrs = append(cidrs, prefix.String())
+	}
+	return cidrs
+}

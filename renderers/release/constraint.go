@@ -1,0 +1,92 @@
+package release
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// facts is what a constraint sees of a Release. A rule on a field that a kind
+// of Claim does not have passes.
+type facts struct {
+	Kind         string                      `json:"kind"`
+	Name         string                      `json:"name"`
+	Project      string                      `json:"project"`
+	Component    string                      `json:"component"`
+	ClassName    string                      `json:"className"`
+	Environment  string                      `json:"environment"`
+	IsProduction bool                        `json:"isProduction"`
+	Replicas     *int32                      `json:"replicas,omitempty"`
+	Schedule     string                      `json:"schedule,omitempty"`
+	Containers   map[string]corev1.Container `json:"containers,omitempty"`
+	Pod          *corev1.PodSpec             `json:"pod,omitempty"`
+	// Objects holds the rendered objects by kind and name.
+	Objects map[string]map[string]any `json:"objects"`
+}
+
+func constraintsOf(o api.Object) []openchoreo.Constraint {
+	switch o := o.(type) {
+	case *openchoreo.ServiceClass:
+		return o.Spec.Constraints
+	case *openchoreo.WebApplicationClass:
+		return o.Spec.Constraints
+	case *openchoreo.ScheduledTaskClass:
+		return o.Spec.Constraints
+	case *openchoreo.ProxyAPIClass:
+		return o.Spec.Constraints
+	case *openchoreo.APIClass:
+		return o.Spec.Constraints
+	case *openchoreo.Environment:
+		return o.Spec.Constraints
+	}
+	return nil
+}
+
+// checkConstraints reports the rules that do not compile, used or not.
+func (r *renderer) checkConstraints(o api.Object) {
+	for i, constraint := range constraintsOf(o) {
+		if _, err := r.rules.compile(constraint.Rule); err != nil {
+			r.problems.Errorf(api.RefOf(o), catalog.At("spec.constraints", i)+".rule", "%v", err)
+		}
+	}
+}
+
+// enforceConstraints runs last, on the result of the Class, the Claim and the
+// overrides together, so that none of them can get round a rule.
+func (u *unit) enforceConstraints() {
+	governors := []api.Object{u.environment, u.r.platform.Find(u.ClassRef())}
+	for _, name := range slices.Sorted(maps.Keys(u.APIs)) {
+		governors = append(governors, u.r.platform.Find(u.APIClassRef(name)))
+	}
+	for _, governor := range governors {
+		for _, constraint := range constraintsOf(governor) {
+			if violation := u.r.rules.violation(constraint.Rule, u.gatherFacts()); violation != "" {
+				u.errorf("", "in %s, %s breaks the constraint %q of %s: %s; %s", u.Environment, u.label(), constraint.Name, api.RefOf(governor),
+					violation, cmp.Or(constraint.Message, "change the Claim, its Workload or its override"))
+			}
+		}
+	}
+}
+
+func (u *unit) gatherFacts() *facts {
+	f := &u.facts
+	if f.Objects != nil {
+		return f
+	}
+	f.Kind, f.Name, f.Project, f.Component, f.ClassName = u.Kind, u.Name(), u.Owner.ProjectName, u.Owner.ComponentName, u.ClassName
+	f.Environment, f.IsProduction = u.Environment, u.environment.Spec.IsProduction
+	f.Containers, f.Objects = map[string]corev1.Container{}, map[string]map[string]any{}
+	for _, c := range slices.Concat(orZero(f.Pod).InitContainers, orZero(f.Pod).Containers) {
+		f.Containers[c.Name] = c
+	}
+	for _, o := range u.objects {
+		f.Objects[o.GetKind()] = catalog.Merged(f.Objects[o.GetKind()], map[string]any{o.GetName(): o.Object})
+	}
+	return f
+}

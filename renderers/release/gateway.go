@@ -1,0 +1,76 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/names"
+)
+
+const gatewayAPIVersion = "gateway.networking.k8s.io/v1"
+
+// gateway returns the user's Gateway for an exposure level.
+func (u *unit) gateway(level string) openchoreo.GatewayRef {
+	const namespace = "openchoreo-data-plane"
+	if level == catalog.PublicLevel {
+		return *cmp.Or(u.dataPlane.Spec.Gateway.Public, &openchoreo.GatewayRef{Name: "gateway-external", Namespace: namespace})
+	}
+	return *cmp.Or(u.dataPlane.Spec.Gateway.Organization, &openchoreo.GatewayRef{Name: "gateway-internal", Namespace: namespace})
+}
+
+func (u *unit) parent(level string, requireTLS bool) gatewayv1.CommonRouteSpec {
+	gateway := u.gateway(level)
+	ref := gatewayv1.ParentReference{Name: gatewayv1.ObjectName(gateway.Name), Namespace: new(gatewayv1.Namespace(gateway.Namespace))}
+	if requireTLS {
+		ref.SectionName = new(gatewayv1.SectionName(cmp.Or(gateway.HTTPSListener, "https")))
+	}
+	return gatewayv1.CommonRouteSpec{ParentRefs: []gatewayv1.ParentReference{ref}}
+}
+
+// hosts returns the hosts of a route and reserves its path on them. A route
+// that needs a host to itself gives a label for it. A generated host is one
+// label below the virtual host, so that one wildcard certificate covers all.
+func (u *unit) hosts(level, label, path, field string) []gatewayv1.Hostname {
+	prefix, domain := u.Environment, u.dataPlane.Spec.Gateway.OrganizationVirtualHost
+	if gateway := u.environment.Spec.Gateway; gateway != nil {
+		prefix = cmp.Or(gateway.DNSPrefix, prefix)
+	}
+	if label != "" {
+		prefix = names.Fit(names.MaxLabel, label, prefix)
+	}
+	if level == catalog.PublicLevel {
+		domain = u.dataPlane.Spec.Gateway.PublicVirtualHost
+	}
+	chosen := []string{prefix + "." + domain}
+	if len(chosen[0]) > validation.DNS1123SubdomainMaxLength {
+		u.errorf(field, "the host %s is too long; shorten the DataPlane's virtual host", chosen[0])
+	}
+	for _, o := range u.overrides {
+		if level == catalog.PublicLevel && len(o.Spec.Hostnames) > 0 {
+			chosen = o.Spec.Hostnames
+		}
+	}
+	gateway := u.gateway(level)
+	owner := fmt.Sprintf("%s (%s, %s, in %s)", u.label(), field, level, u.Environment)
+	hosts := make([]gatewayv1.Hostname, len(chosen))
+	for i, host := range chosen {
+		hosts[i] = gatewayv1.Hostname(host)
+		if other := u.r.take(owner, [4]string{"route", u.dataPlane.Name, gateway.Namespace + "/" + gateway.Name, host + path}); other != "" {
+			u.errorf(field, "%s and %s would both be served at %s%s; give one another path or host", other, owner, host, path)
+		}
+	}
+	return hosts
+}
+
+func serviceBackend(name string, port int32) gatewayv1.BackendRef {
+	return gatewayv1.BackendRef{BackendObjectReference: gatewayv1.BackendObjectReference{Name: gatewayv1.ObjectName(name), Port: &port}}
+}
+
+func prefixMatch(path string) []gatewayv1.HTTPRouteMatch {
+	return []gatewayv1.HTTPRouteMatch{{Path: &gatewayv1.HTTPPathMatch{Type: new(gatewayv1.PathMatchPathPrefix), Value: &path}}}
+}

@@ -1,0 +1,156 @@
+package release
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+const workloadField = "spec.workloadSpec"
+
+// podBuilder merges a Workload into a Class's pod template.
+type podBuilder struct {
+	*unit
+	spec       *corev1.PodSpec
+	governance openchoreo.Governance
+	// files holds the data of the ConfigMap that carries the Workload's files.
+	files map[string]string
+}
+
+func (u *unit) pod(template *corev1.PodTemplateSpec, governance openchoreo.Governance) {
+	p := &podBuilder{unit: u, spec: &template.Spec, governance: governance, files: map[string]string{}}
+	p.spec.ServiceAccountName = cmp.Or(u.Workload.ServiceAccountName, p.spec.ServiceAccountName)
+	// Services take their Claims' names, so links would set variables such as
+	// REDIS_PORT, which applications read as their own settings.
+	p.spec.EnableServiceLinks = cmp.Or(p.spec.EnableServiceLinks, new(false))
+	p.containers()
+	p.pullSecrets()
+	p.filesConfigMap()
+	template.Annotations = catalog.Merged(template.Annotations, p.configDigest())
+	u.facts.Pod = p.spec
+}
+
+// containers puts the Workload's containers, the primary one first, before the
+// Class's sidecars.
+func (p *podBuilder) containers() {
+	var settings, sidecars []corev1.Container
+	for _, c := range p.spec.Containers {
+		if c.Image == "" || c.Name == catalog.MainContainer {
+			settings = append(settings, c)
+		} else {
+			sidecars = append(sidecars, c)
+		}
+	}
+	primary := catalog.PrimaryContainer(p.Workload.Containers)
+	order := slices.Sorted(maps.Keys(p.Workload.Containers))
+	if i := slices.Index(order, primary); i > 0 {
+		order = slices.Insert(slices.Delete(order, i, i+1), 0, primary)
+	}
+	connections := p.connectionEnv()
+	var merged []corev1.Container
+	for _, name := range order {
+		if slices.ContainsFunc(slices.Concat(sidecars, p.spec.InitContainers), named(name)) {
+			p.errorf(workloadField+".containers."+name, "%s would replace the container %q of %s; give it another name", p.label(), name, p.ClassRef())
+		}
+		c := settingsFor(settings, name, name == primary)
+		if name == primary {
+			p.addPorts(&c, sidecars)
+		}
+		p.merge(&c, p.Workload.Containers[name], connections)
+		merged = append(merged, c)
+	}
+	p.spec.Containers = append(merged, sidecars...)
+}
+
+func named(name string) func(corev1.Container) bool {
+	return func(c corev1.Container) bool { return c.Name == name }
+}
+
+// settingsFor returns the Class's container of that name. Any other container
+// starts from main, or the first, so that a new name escapes no limit.
+func settingsFor(settings []corev1.Container, name string, primary bool) corev1.Container {
+	if i := slices.IndexFunc(settings, named(name)); i >= 0 {
+		return *settings[i].DeepCopy()
+	}
+	var c corev1.Container
+	if len(settings) > 0 {
+		c = *settings[max(0, slices.IndexFunc(settings, named(catalog.MainContainer)))].DeepCopy()
+	}
+	if !primary {
+		c.Command, c.Args, c.Ports, c.Lifecycle = nil, nil, nil, nil
+		c.ReadinessProbe, c.LivenessProbe, c.StartupProbe = nil, nil, nil
+	}
+	c.Name = name
+	return c
+}
+
+func (p *podBuilder) addPorts(c *corev1.Container, sidecars []corev1.Container) {
+	for _, want := range p.ports() {
+		declares := func(c corev1.Container) bool {
+			return slices.ContainsFunc(c.Ports, func(has corev1.ContainerPort) bool { return want == portOf(has.ContainerPort, has.Protocol) })
+		}
+		if !declares(*c) && !slices.ContainsFunc(sidecars, declares) {
+			c.Ports = append(c.Ports, corev1.ContainerPort{Name: want.name(), ContainerPort: want.number, Protocol: want.protocol})
+		}
+	}
+}
+
+// merge layers the Workload, its connections and the overrides over the
+// Class's settings, in that order.
+func (p *podBuilder) merge(c *corev1.Container, own openchoreo.Container, connections []corev1.EnvVar) {
+	field := workloadField + ".containers." + c.Name
+	c.Image = own.Image
+	if len(own.Command) > 0 {
+		c.Command = own.Command
+	}
+	if len(own.Args) > 0 {
+		c.Args = own.Args
+	}
+	c.ReadinessProbe = cmp.Or(p.probe(c, field+".readinessProbe", own.ReadinessProbe), c.ReadinessProbe)
+	c.LivenessProbe = cmp.Or(p.probe(c, field+".livenessProbe", own.LivenessProbe), c.LivenessProbe)
+	c.StartupProbe = cmp.Or(p.probe(c, field+".startupProbe", own.StartupProbe), c.StartupProbe)
+	for i, file := range own.Files {
+		p.mount(c, file, catalog.At(field+".files", i))
+	}
+
+	env := []envLayer{{own.Env, p.at(field + ".env")}}
+	resources := []resourceLayer{{own.Resources, p.at(field + ".resources")}}
+	for _, o := range p.overrides {
+		if override, ok := o.Spec.Containers[c.Name]; ok {
+			env = append(env, envLayer{override.Env, catalog.Place{Object: api.RefOf(o), Field: "spec.containers." + c.Name + ".env"}})
+			resources = append(resources, resourceLayer{override.Resources, catalog.Place{Object: api.RefOf(o), Field: "spec.containers." + c.Name + ".resources"}})
+		}
+	}
+	p.mergeEnv(c, env, connections)
+	p.mergeResources(c, resources)
+}
+
+// probe turns the name of an endpoint into its port.
+func (p *podBuilder) probe(c *corev1.Container, field string, probe *corev1.Probe) *corev1.Probe {
+	probe = probe.DeepCopy()
+	var target *intstr.IntOrString
+	switch {
+	case probe != nil && probe.HTTPGet != nil:
+		target, field = &probe.HTTPGet.Port, field+".httpGet.port"
+	case probe != nil && probe.TCPSocket != nil:
+		target, field = &probe.TCPSocket.Port, field+".tcpSocket.port"
+	default:
+		return probe
+	}
+	endpoint, isEndpoint := p.Workload.Endpoints[target.StrVal]
+	isNamed := slices.ContainsFunc(c.Ports, func(port corev1.ContainerPort) bool { return port.Name == target.StrVal })
+	switch {
+	case target.Type == intstr.String && isEndpoint:
+		*target = intstr.FromInt32(endpoint.Port)
+	case target.Type == intstr.String && !isNamed, target.Type == intstr.Int && (target.IntVal < 1 || target.IntVal > 65535):
+		p.errorf(field, "must be a port number, without quotes, or one of the endpoints: %s", catalog.List(p.Workload.Endpoints))
+	}
+	return probe
+}

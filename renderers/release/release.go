@@ -1,0 +1,127 @@
+// Package release turns Bindings into the Kubernetes objects that run them.
+// The result depends on its input alone: connections are resolved from the
+// other Bindings, never from a cluster.
+package release
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// DigestAnnotation is on each object of a Release. It identifies the snapshot
+// that the object was rendered from, and is the same in every environment.
+const DigestAnnotation = "bindery.dev/binding-digest"
+
+// Release is what one Binding becomes.
+type Release struct {
+	Binding api.Object
+	// Namespace is the same for all of a project's Releases in an environment.
+	Namespace *unstructured.Unstructured
+	// Objects are in a safe order to apply. An undeployed Binding has none.
+	Objects []*unstructured.Unstructured
+}
+
+// Render returns a Release for each Binding among objects, in an order that
+// does not depend on that of objects. The other objects are what the Bindings
+// name: Classes, Environments, overrides, configuration and so on, and core
+// Secrets, of which only the keys are read. Each needs its TypeMeta and
+// namespace. With errors among the problems, no Release is fit to use.
+func Render(objects []api.Object) ([]Release, api.Problems) {
+	platform, problems := catalog.New(objects)
+	r := &renderer{
+		platform: platform,
+		problems: problems,
+		units:    map[catalog.Component][]*unit{},
+		taken:    map[[4]string]string{},
+	}
+	units := r.place()
+	r.checkOverrides()
+	for _, u := range units {
+		u.render()
+	}
+	// A NetworkPolicy depends on who connects, so it waits for all the others.
+	releases := make([]Release, len(units))
+	for i, u := range units {
+		releases[i] = Release{Binding: u.object, Namespace: u.namespaceObject()}
+		if u.state() != openchoreo.Undeploy {
+			u.networkPolicy()
+			u.enforceConstraints()
+			releases[i].Objects = u.objects
+		}
+	}
+	return releases, r.problems
+}
+
+type renderer struct {
+	platform *catalog.Catalog
+	problems api.Problems
+	// units holds each component's Bindings, in all environments.
+	units map[catalog.Component][]*unit
+	// taken says who has each name that must be unique.
+	taken map[[4]string]string
+	rules rules
+}
+
+// place checks the objects and finds each Binding's environment and namespace.
+func (r *renderer) place() []*unit {
+	var units []*unit
+	for _, o := range r.platform.Objects() {
+		b, isBinding := catalog.AsBinding(o)
+		if !isBinding && !catalog.IsPlatform(o) {
+			continue
+		}
+		faults := catalog.Check(o)
+		r.problems = append(r.problems, faults...)
+		if !isBinding {
+			r.checkConstraints(o)
+			continue
+		}
+		u := &unit{Binding: b, r: r, object: o}
+		if u.locate() {
+			units = append(units, u)
+			r.units[b.Component()] = append(r.units[b.Component()], u)
+		}
+	}
+	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(a.Environment, b.Environment) })
+	return units
+}
+
+// take reserves a name for owner, and returns its other owner if it has one.
+func (r *renderer) take(owner string, name [4]string) (other string) {
+	if other, ok := r.taken[name]; ok && other != owner {
+		return other
+	}
+	r.taken[name] = owner
+	return ""
+}
+
+func (u *unit) render() {
+	u.resolveOverrides()
+	if u.state() == openchoreo.Undeploy {
+		return
+	}
+	class := u.r.platform.Find(u.ClassRef())
+	switch class := class.(type) {
+	case nil:
+		u.errorf(u.classField(), "%s", u.r.platform.Missing(u.ClassRef()))
+	case *openchoreo.ServiceClass:
+		u.deployment(class.Spec)
+		u.apiRoutes(nil)
+	case *openchoreo.WebApplicationClass:
+		u.deployment(class.Spec)
+		u.webRoute()
+	case *openchoreo.ScheduledTaskClass:
+		u.cronJob(class.Spec)
+	case *openchoreo.ProxyAPIClass:
+		u.apiRoutes(class.Spec.Timeout)
+	case *openchoreo.APIClass:
+		u.apiRoutes(nil)
+	}
+	u.externalSecrets()
+}

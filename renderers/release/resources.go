@@ -1,0 +1,59 @@
+package release
+
+import (
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// resourceLayer is what a Workload or an override asks for, which may be nil.
+type resourceLayer struct {
+	resources *corev1.ResourceRequirements
+	place     catalog.Place
+}
+
+// mergeResources applies the layers over the Class's amounts. Where a layer
+// sets only a request or only a limit, the Class's other half gives way to it,
+// except for a limit that is a ceiling.
+func (p *podBuilder) mergeResources(c *corev1.Container, layers []resourceLayer) {
+	class := c.Resources
+	requestedAt, limitedAt := map[corev1.ResourceName]catalog.Place{}, map[corev1.ResourceName]catalog.Place{}
+	note := func(places map[corev1.ResourceName]catalog.Place, amounts corev1.ResourceList, at catalog.Place, list string) {
+		for name := range amounts {
+			places[name] = catalog.Place{Object: at.Object, Field: at.Field + "." + list + "." + string(name)}
+		}
+	}
+	for _, layer := range layers {
+		if layer.resources != nil {
+			c.Resources.Requests = catalog.Merged(c.Resources.Requests, layer.resources.Requests)
+			c.Resources.Limits = catalog.Merged(c.Resources.Limits, layer.resources.Limits)
+			note(requestedAt, layer.resources.Requests, layer.place, "requests")
+			note(limitedAt, layer.resources.Limits, layer.place, "limits")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Resources.Limits)) {
+		request, limit := c.Resources.Requests[name], c.Resources.Limits[name]
+		requestAt, requested := requestedAt[name]
+		limitAt, limited := limitedAt[name]
+		ceiling, capped := class.Limits[name]
+		capped = capped && !p.governance.AllowHigherLimits
+		const tooHigh = "%s may not go above the %s limit of %s that %s sets; ask for less, or for a Class with allowHigherLimits"
+		switch {
+		// To the kubelet a limit of zero is no limit.
+		case capped && limited && (limit.Cmp(ceiling) > 0 || limit.IsZero() && !ceiling.IsZero()):
+			p.r.problems.Errorf(limitAt.Object, limitAt.Field, tooHigh, p.label(), name, &ceiling, p.ClassRef())
+		case request.Cmp(limit) <= 0:
+		case requested && limited:
+			p.r.problems.Errorf(requestAt.Object, requestAt.Field, "is above the limit of %s; lower it or raise the limit", &limit)
+		case requested && capped:
+			p.r.problems.Errorf(requestAt.Object, requestAt.Field, tooHigh, p.label(), name, &ceiling, p.ClassRef())
+		case requested:
+			c.Resources.Limits[name] = request
+		default:
+			c.Resources.Requests[name] = limit
+		}
+	}
+}

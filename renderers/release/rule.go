@@ -1,0 +1,127 @@
+package release
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/cuecontext"
+	"cuelang.org/go/cue/errors"
+
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// rules compiles each constraint once. The zero value is ready.
+type rules struct {
+	context  *cue.Context
+	compiled map[string]cue.Value
+}
+
+func factNames() []string {
+	var names []string
+	for field := range reflect.TypeFor[facts]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		names = append(names, name)
+	}
+	return names
+}
+
+func (r *rules) compile(rule string) (cue.Value, error) {
+	if value, ok := r.compiled[rule]; ok {
+		return value, nil
+	}
+	if r.context == nil {
+		r.context, r.compiled = cuecontext.New(), map[string]cue.Value{}
+	}
+	// Declaring the facts lets a rule refer to them. They come last, to keep
+	// the rule's line numbers and its imports first.
+	value := r.context.CompileString(rule + "\n" + strings.Join(factNames(), ": _\n") + ": _\n")
+	if err := value.Validate(); err != nil {
+		return value, fmt.Errorf("is not valid CUE: %s", describe(err))
+	}
+	if unknown := unknownFact(value); unknown != "" {
+		return value, fmt.Errorf("%s", unknown)
+	}
+	r.compiled[rule] = value
+	return value, nil
+}
+
+// unknownFact catches a mistyped field, on which a rule would always pass.
+func unknownFact(value cue.Value) string {
+	fields, err := value.Fields(cue.Optional(true))
+	for err == nil && fields.Next() {
+		if name := fields.Selector().Unquoted(); !slices.Contains(factNames(), name) {
+			return fmt.Sprintf("the rule has the unknown field %q, and it sees only %s", name, strings.Join(factNames(), ", "))
+		}
+	}
+	return ""
+}
+
+// violation says how f breaks a rule, or returns "".
+func (r *rules) violation(rule string, f *facts) string {
+	value, err := r.compile(rule)
+	if err != nil {
+		return "" // checkConstraints reports it
+	}
+	given := manifest.Unstructured(f).Object
+	maps.DeleteFunc(given, func(name string, _ any) bool { return !strings.Contains(rule, name) })
+	value = value.Unify(r.context.Encode(given))
+	if err := value.Validate(); err != nil {
+		return describe(err)
+	}
+	// A condition that cannot be decided leaves the whole incomplete.
+	if err := value.Err(); err != nil {
+		return describe(err)
+	}
+	if unknown := unknownFact(value); unknown != "" {
+		return unknown
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		field := value.LookupPath(cue.MakePath(cue.Str(name)))
+		if path := added(field, given[name]); path != "" {
+			return path + " must be set"
+		}
+		if err := field.Validate(cue.Concrete(true)); err != nil {
+			return describe(err)
+		}
+	}
+	return ""
+}
+
+// added returns the first field that the rule has and the facts lack. To CUE
+// that is no conflict: it would fill in runAsNonRoot: true and pass.
+func added(unified cue.Value, given any) string {
+	switch given := given.(type) {
+	case map[string]any:
+		fields, err := unified.Fields()
+		for err == nil && fields.Next() {
+			inner, ok := given[fields.Selector().Unquoted()]
+			if !ok {
+				return fields.Value().Path().String()
+			}
+			if path := added(fields.Value(), inner); path != "" {
+				return path
+			}
+		}
+	case []any:
+		items, err := unified.List()
+		for i := 0; err == nil && i < len(given) && items.Next(); i++ {
+			if path := added(items.Value(), given[i]); path != "" {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// describe puts CUE's errors on one line.
+func describe(err error) string {
+	var parts []string
+	for _, e := range errors.Errors(err) {
+		parts = append(parts, strings.TrimSuffix(e.Error(), ":"))
+	}
+	return strings.Join(slices.Compact(parts[:min(len(parts), 3)]), ", ")
+}

@@ -1,0 +1,201 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/template"
+
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/names"
+)
+
+// unit is one Binding on its way to a Release.
+type unit struct {
+	catalog.Binding
+	r      *renderer
+	object api.Object
+
+	environment *openchoreo.Environment
+	dataPlane   *openchoreo.DataPlane
+	overrides   []*bindery.BindingOverride
+	namespace   string
+	// name is the Claim's, made fit for a Kubernetes object.
+	name   string
+	digest string
+
+	objects []*unstructured.Unstructured
+	// external holds the Secrets to fetch from a store, by their names.
+	external map[string]externalSecretSpec
+	// ingress holds who may reach the pods from outside the project.
+	ingress []networkingv1.NetworkPolicyIngressRule
+	facts   facts
+}
+
+func (u *unit) errorf(field, format string, args ...any) {
+	u.r.problems.Errorf(api.RefOf(u.object), field, format, args...)
+}
+
+func (u *unit) warnf(field, format string, args ...any) {
+	u.r.problems.Warnf(api.RefOf(u.object), field, format, args...)
+}
+
+// at names a field of the Binding.
+func (u *unit) at(field string) catalog.Place {
+	return catalog.Place{Object: api.RefOf(u.object), Field: field}
+}
+
+func (u *unit) classField() string {
+	if u.Kind == catalog.API {
+		return "spec.apiClassName"
+	}
+	return "spec.className"
+}
+
+// label names the unit in a message, by its Claim.
+func (u *unit) label() string {
+	if u.Track == "" {
+		return u.ClaimRef().String()
+	}
+	return fmt.Sprintf("%s (track %s)", u.ClaimRef(), u.Track)
+}
+
+// locate reports whether the Binding has somewhere to run.
+func (u *unit) locate() bool {
+	platform := u.r.platform
+	if u.Kind == catalog.API && u.APIs == nil {
+		u.errorf("spec.api", "is required, with spec.owner; an APIBinding without them belongs in the source")
+		return false
+	}
+	if u.environment = catalog.Get[*openchoreo.Environment](platform, u.Organization, u.Environment); u.environment == nil {
+		u.errorf("spec.environment", "%s", platform.Missing(catalog.RefTo[*openchoreo.Environment](u.Organization, u.Environment)))
+		return false
+	}
+	plane := catalog.RefTo[*openchoreo.DataPlane](u.Organization, cmp.Or(u.environment.Spec.DataPlaneRef, catalog.DefaultName))
+	if u.dataPlane, _ = platform.Find(plane).(*openchoreo.DataPlane); u.dataPlane == nil {
+		u.r.problems.Errorf(api.RefOf(u.environment), "spec.dataPlaneRef", "%s", platform.Missing(plane))
+		return false
+	}
+	if err := u.chooseNamespace(); err != nil {
+		u.r.problems.Errorf(api.RefOf(u.environment), "spec.namespaceTemplate", "%v", err)
+		return false
+	}
+	u.name, u.digest = names.Fit(names.MaxLabel, u.Name()), u.Digest()
+	if u.Kind == catalog.ScheduledTask {
+		u.name = names.Fit(names.MaxCronJob, u.Name())
+	}
+	return true
+}
+
+func (u *unit) chooseNamespace() (err error) {
+	if u.namespace, err = namespaceOf(u.environment, u.Owner.ProjectName); err != nil {
+		return err
+	}
+	owner := fmt.Sprintf("project %s/%s in %s", u.Organization, u.Owner.ProjectName, u.Environment)
+	// An environment's namespaces share a folder, and a DataPlane's a cluster.
+	other := cmp.Or(
+		u.r.take(owner, [4]string{"namespace in environment", u.Environment, u.namespace}),
+		u.r.take(owner, [4]string{"namespace in cluster", u.dataPlane.Name, u.namespace}))
+	if other != "" {
+		return fmt.Errorf("%s and %s would both get the namespace %s; set a template that tells them apart", other, owner, u.namespace)
+	}
+	return nil
+}
+
+func namespaceOf(environment *openchoreo.Environment, project string) (string, error) {
+	if environment.Spec.NamespaceTemplate == "" {
+		return names.Hashed(names.MaxLabel, "dp", environment.Namespace, project, environment.Name), nil
+	}
+	name, err := expand(environment.Spec.NamespaceTemplate, map[string]string{
+		"organization": environment.Namespace, "project": project, "environment": environment.Name,
+	})
+	if err == nil && len(validation.IsDNS1123Label(name)) > 0 {
+		err = fmt.Errorf("gives %q for project %s, and a namespace is at most 63 lower-case letters, digits and dashes", name, project)
+	}
+	return name, err
+}
+
+// expand runs a user's template, in which an unknown field is an error.
+func expand[V any](text string, fields map[string]V) (string, error) {
+	var out strings.Builder
+	parsed, err := template.New("").Option("missingkey=error").Parse(text)
+	if err == nil {
+		err = parsed.Execute(&out, fields)
+	}
+	if err != nil {
+		reason := err.Error()
+		return "", fmt.Errorf("broken template: %s; its fields are %s", reason[strings.LastIndex(reason, ": ")+2:], catalog.List(fields))
+	}
+	return out.String(), nil
+}
+
+func (u *unit) projectLabels() map[string]string {
+	return map[string]string{
+		"organization-name": u.Organization,
+		"project-name":      names.LabelValue(u.Owner.ProjectName),
+		"environment-name":  u.Environment,
+	}
+}
+
+// selector picks this Binding's pods. A component may have several Claims and
+// tracks, so OpenChoreo's four labels are not enough. A Deployment's selector
+// cannot change, and so neither can this.
+func (u *unit) selector() map[string]string {
+	return catalog.Merged(u.projectLabels(), map[string]string{
+		"component-name":         names.LabelValue(u.Owner.ComponentName),
+		"bindery.dev/claim":      u.name,
+		"bindery.dev/claim-kind": u.Kind,
+	})
+}
+
+func (u *unit) namespaceObject() *unstructured.Unstructured {
+	return manifest.Unstructured(&corev1.Namespace{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
+		ObjectMeta: metav1.ObjectMeta{Name: u.namespace, Labels: u.projectLabels()},
+	})
+}
+
+// subName names a lesser object. A task's differ from those of a Service with
+// the same name.
+func (u *unit) subName(parts ...string) string {
+	whole := []string{u.name}
+	if u.Kind == catalog.ScheduledTask {
+		whole = append(whole, "task")
+	}
+	return names.Fit(names.MaxLabel, append(whole, parts...)...)
+}
+
+// document is any object that has only a spec, or only data.
+type document struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec any               `json:"spec,omitempty"`
+	Data map[string]string `json:"data,omitempty"`
+}
+
+// add puts an object in the Release. spec is a pointer.
+func (u *unit) add(apiVersion, kind, name string, spec any) {
+	u.addDocument(apiVersion, kind, name, document{Spec: spec})
+}
+
+func (u *unit) addDocument(apiVersion, kind, name string, d document) {
+	owner := fmt.Sprintf("%s#%d", u.label(), len(u.objects))
+	if other := u.r.take(owner, [4]string{kind, u.Environment, u.namespace, name}); other != "" {
+		u.errorf("metadata.name", "%s and %s would both get the %s %s/%s; rename one", other[:strings.LastIndex(other, "#")], u.label(), kind, u.namespace, name)
+	}
+	d.TypeMeta = metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
+	d.Name, d.Namespace, d.Labels = name, u.namespace, u.selector()
+	d.Annotations = catalog.Merged(d.Annotations, map[string]string{DigestAnnotation: u.digest})
+	u.objects = append(u.objects, manifest.Unstructured(&d))
+}

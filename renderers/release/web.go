@@ -1,0 +1,56 @@
+package release
+
+import (
+	"maps"
+	"slices"
+
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// webRoute publishes one endpoint of a WebApplication on a host of its own.
+func (u *unit) webRoute() {
+	name := u.webEndpoint()
+	if name == "" {
+		return
+	}
+	endpoint := u.Workload.Endpoints[name]
+	u.admitGateway(u.gateway(catalog.PublicLevel), endpointPort(endpoint))
+	u.add(gatewayAPIVersion, "HTTPRoute", u.name, &gatewayv1.HTTPRouteSpec{
+		CommonRouteSpec: u.parent(catalog.PublicLevel, false),
+		Hostnames:       u.hosts(catalog.PublicLevel, u.name, "/", "spec.endpoint"),
+		Rules: []gatewayv1.HTTPRouteRule{{
+			Matches:     prefixMatch("/"),
+			BackendRefs: []gatewayv1.HTTPBackendRef{{BackendRef: serviceBackend(u.name, endpoint.Port)}},
+		}},
+	})
+}
+
+// webEndpoint does not guess among several: the other may be an admin port.
+func (u *unit) webEndpoint() string {
+	candidates, plain := map[string]int32{}, map[string]int32{}
+	for name, endpoint := range u.Workload.Endpoints {
+		if !slices.Contains([]string{"TCP", "UDP", "gRPC"}, endpoint.Type) {
+			candidates[name] = endpoint.Port
+		}
+		if endpoint.Type == "HTTP" {
+			plain[name] = endpoint.Port
+		}
+	}
+	if _, ok := candidates[u.Endpoint]; ok {
+		return u.Endpoint
+	}
+	if u.Endpoint == "" && len(plain) > 0 {
+		candidates = plain
+	}
+	switch ports := slices.Compact(slices.Sorted(maps.Values(candidates))); {
+	case len(ports) == 0 && u.Endpoint == "":
+		u.warnf("spec.endpoint", "the Workload has no HTTP endpoint, so nothing is published; add one")
+	case len(ports) == 1 && u.Endpoint == "":
+		return slices.Min(slices.Collect(maps.Keys(candidates)))
+	default:
+		u.errorf("spec.endpoint", "must name the one endpoint to publish; the Workload's HTTP endpoints are: %s", catalog.List(candidates))
+	}
+	return ""
+}

@@ -1,0 +1,129 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+func (u *unit) deployment(class openchoreo.DeploymentClassSpec) {
+	spec := cmp.Or(class.DeploymentTemplate.DeepCopy(), &appsv1.DeploymentSpec{})
+	spec.Selector = cmp.Or(spec.Selector, &metav1.LabelSelector{})
+	spec.Selector.MatchLabels = catalog.Merged(spec.Selector.MatchLabels, u.selector())
+	spec.Template.Labels = catalog.Merged(spec.Template.Labels, spec.Selector.MatchLabels)
+	u.pod(&spec.Template, class.Governance)
+
+	// Where nobody sets replicas they stay unset, for an autoscaler to own.
+	spec.Replicas = overridden(u, cmp.Or(u.Replicas, spec.Replicas), func(o bindery.BindingOverrideSpec) *int32 { return o.Replicas })
+	u.facts.Replicas = cmp.Or(spec.Replicas, new(int32(1)))
+	if u.state() == openchoreo.Suspend {
+		spec.Replicas = new(int32(0))
+	}
+	u.add("apps/v1", "Deployment", u.name, spec)
+	u.service(class.ServiceTemplate)
+}
+
+func (u *unit) cronJob(class openchoreo.ScheduledTaskClassSpec) {
+	spec := cmp.Or(class.CronJobTemplate.DeepCopy(), &batchv1.CronJobSpec{})
+	pod := &spec.JobTemplate.Spec.Template
+	pod.Labels = catalog.Merged(pod.Labels, u.selector())
+	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyOnFailure)
+	u.pod(pod, class.Governance)
+
+	spec.Schedule = overridden(u, cmp.Or(u.CronSchedule, spec.Schedule), func(o bindery.BindingOverrideSpec) string { return o.CronSchedule })
+	if u.facts.Schedule = spec.Schedule; spec.Schedule == "" {
+		u.errorf("spec.cronSchedule", "is required, since %s has no schedule", u.ClassRef())
+	}
+	if u.state() == openchoreo.Suspend {
+		spec.Suspend = new(true)
+	}
+	u.add("batch/v1", "CronJob", u.name, spec)
+}
+
+func (u *unit) service(template *corev1.ServiceSpec) {
+	spec := cmp.Or(template.DeepCopy(), &corev1.ServiceSpec{})
+	spec.Type, spec.Selector = cmp.Or(spec.Type, corev1.ServiceTypeClusterIP), catalog.Merged(spec.Selector, u.selector())
+	for _, p := range u.ports() {
+		if !slices.ContainsFunc(spec.Ports, func(s corev1.ServicePort) bool { return p == portOf(s.Port, s.Protocol) }) {
+			spec.Ports = append(spec.Ports, corev1.ServicePort{Name: p.name(), Port: p.number, Protocol: p.protocol, TargetPort: intstr.FromInt32(p.number)})
+		}
+	}
+	if len(spec.Ports) == 0 {
+		return
+	}
+	for i := range spec.Ports {
+		s := &spec.Ports[i]
+		s.Name = cmp.Or(s.Name, portOf(s.Port, s.Protocol).name())
+		if spec.Type == corev1.ServiceTypeLoadBalancer || spec.Type == corev1.ServiceTypeNodePort {
+			target := cmp.Or(s.TargetPort, intstr.FromInt32(s.Port))
+			u.admit(nil, networkingv1.NetworkPolicyPort{Port: &target, Protocol: new(cmp.Or(s.Protocol, corev1.ProtocolTCP))})
+		}
+	}
+	u.add("v1", "Service", u.name, spec)
+}
+
+type port struct {
+	number   int32
+	protocol corev1.Protocol
+}
+
+func portOf(number int32, protocol corev1.Protocol) port {
+	return port{number, cmp.Or(protocol, corev1.ProtocolTCP)}
+}
+
+func endpointPort(e openchoreo.Endpoint) port {
+	if e.Type == "UDP" {
+		return port{e.Port, corev1.ProtocolUDP}
+	}
+	return port{e.Port, corev1.ProtocolTCP}
+}
+
+func (p port) name() string {
+	return fmt.Sprintf("ep-%d-%s", p.number, strings.ToLower(string(p.protocol)))
+}
+
+// ports returns the distinct ports that the Binding's Service has for its endpoints.
+func (u *unit) ports() []port {
+	if u.Kind != catalog.Service && u.Kind != catalog.WebApplication {
+		return nil
+	}
+	var ports []port
+	for _, endpoint := range u.Workload.Endpoints {
+		ports = append(ports, endpointPort(endpoint))
+	}
+	slices.SortFunc(ports, func(a, b port) int {
+		return cmp.Or(cmp.Compare(a.number, b.number), cmp.Compare(a.protocol, b.protocol))
+	})
+	return slices.Compact(ports)
+}
+
+// podPort returns the port of the pods behind one of the Service's. A Class
+// may send it to a sidecar.
+func (u *unit) podPort(p port) networkingv1.NetworkPolicyPort {
+	var template *corev1.ServiceSpec
+	switch class := u.r.platform.Find(u.ClassRef()).(type) {
+	case *openchoreo.ServiceClass:
+		template = class.Spec.ServiceTemplate
+	case *openchoreo.WebApplicationClass:
+		template = class.Spec.ServiceTemplate
+	}
+	target := intstr.FromInt32(p.number)
+	for _, s := range cmp.Or(template, &corev1.ServiceSpec{}).Ports {
+		if p == portOf(s.Port, s.Protocol) {
+			target = cmp.Or(s.TargetPort, target)
+		}
+	}
+	return networkingv1.NetworkPolicyPort{Port: &target, Protocol: &p.protocol}
+}
