@@ -4,7 +4,6 @@ import (
 	"encoding/base64"
 	"fmt"
 	"iter"
-	"strconv"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -78,55 +77,4 @@ func scalars(text string) []string {
 		}
 		walk(&document)
 	}
-}
-
-// view is a message with some of its escapes undone.
-type view struct {
-	text string
-	// origin has the offset in the message of each byte of text, and of its end.
-	origin []int
-}
-
-func newView(message string) view {
-	origin := make([]int, len(message)+1)
-	for i := range origin {
-		origin[i] = i
-	}
-	return view{message, origin}
-}
-
-// unescape undoes one layer of Go, JSON, YAML and URL escapes, and reports whether there was one.
-func (v view) unescape() (view, bool) {
-	var text []byte
-	var origin []int
-	for i := 0; i < len(v.text); {
-		meaning, size := firstEscape(v.text[i:])
-		text = append(text, meaning...)
-		for range len(meaning) {
-			origin = append(origin, v.origin[i])
-		}
-		i += size
-	}
-	return view{string(text), append(origin, v.origin[len(v.text)])}, len(text) < len(v.text)
-}
-
-// firstEscape returns the meaning and length of the escape, or else the byte, that text begins with.
-func firstEscape(text string) (string, int) {
-	switch {
-	case strings.HasPrefix(text, "''"):
-		return "'", 2
-	case text[0] == '%' && len(text) >= 3:
-		if b, err := strconv.ParseUint(text[1:3], 16, 8); err == nil {
-			return string([]byte{byte(b)}), 3
-		}
-	case text[0] == '\\':
-		r, multibyte, rest, err := strconv.UnquoteChar(text, '"')
-		if err == nil && multibyte {
-			return string(r), len(text) - len(rest)
-		}
-		if err == nil {
-			return string([]byte{byte(r)}), len(text) - len(rest)
-		}
-	}
-	return text[:1], 1
 }

@@ -54,9 +54,8 @@ func (g *Guard) Redact(message string) string {
 	if !g.armed() {
 		return message
 	}
-	spans := g.find(message, true)
-	// An error that quotes an error that quotes JSON is escaped several times over.
-	for view, ok := newView(message).unescape(); ok; view, ok = view.unescape() {
+	var spans []span
+	for view := range views(message) {
 		for _, s := range g.find(view.text, true) {
 			spans = append(spans, span{view.origin[s.start], view.origin[s.end]})
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
@@ -21,13 +22,19 @@ func (g *Guard) Check(object *yaml.RNode) api.Problems {
 	if len(fields) == 0 {
 		return nil
 	}
-	ref := api.Ref{Kind: object.GetKind(), Namespace: g.shown(object.GetNamespace()), Name: g.shown(object.GetName())}
+	ref := g.Ref(object)
 	var problems api.Problems
 	for _, field := range fields {
 		problems.Errorf(ref, field, "holds a value that the source has only encrypted, and would be committed in the clear; "+
 			"keep it in a Secret and refer to that, or leave it unencrypted if it is no secret")
 	}
 	return problems
+}
+
+// Ref names an object for a message, with **SOPS** for a name or namespace that is secret.
+func (g *Guard) Ref(object *yaml.RNode) api.Ref {
+	group, _ := resid.ParseGroupVersion(object.GetApiVersion())
+	return api.Ref{Group: group, Kind: object.GetKind(), Namespace: g.shown(object.GetNamespace()), Name: g.shown(object.GetName())}
 }
 
 // Mask replaces, in place, all that Check would report with **SOPS**.

@@ -25,9 +25,8 @@ func (f *FS) Leftovers(objects []*yaml.RNode) api.Problems {
 	var problems api.Problems
 	for _, object := range objects {
 		findLeftovers(object, func(field, what string) {
-			ref := api.Ref{Kind: object.GetKind(), Namespace: f.guard.Redact(object.GetNamespace()), Name: f.guard.Redact(object.GetName())}
 			problems = append(problems, api.Problem{
-				Object: ref, Field: f.guard.Redact(field), Warning: f.keys == nil,
+				Object: f.guard.Ref(object), Field: f.guard.Redact(field), Warning: f.keys == nil,
 				Message: what + " is left after the build; only a whole file as sops wrote it is decrypted, " +
 					"so put the value in such a file and refer to that",
 			})
