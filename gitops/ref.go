@@ -13,8 +13,9 @@ import (
 	"github.com/bindery-dev/bindery/internal/gitwire"
 )
 
-// Ref names a revision by at most one of its fields. The zero value is the
-// remote's HEAD. Commit is a full hash, and need not be the tip of anything.
+// Ref names a revision. As in Flux, Commit wins over Tag and Tag over Branch,
+// and Commit is a full hash that need not be the tip of anything. The zero
+// value is the remote's HEAD.
 type Ref struct{ Branch, Tag, Commit string }
 
 // Resolve returns the commit that ref names, fetching no objects. A Ref with a
@@ -48,14 +49,12 @@ func (r Remote) list(ctx context.Context) (*packp.AdvRefs, error) {
 
 func (ref Ref) check() error {
 	switch {
-	case ref.Branch != "" && ref.Tag+ref.Commit != "", ref.Tag != "" && ref.Commit != "":
-		return api.Invalidf("give only one of branch, tag and commit")
-	case ref.Branch != "":
-		return checkBranch(ref.Branch)
 	case ref.Tag != "" && plumbing.NewTagReferenceName(ref.Tag).Validate() != nil:
 		return api.Invalidf("%q is not a valid tag name", ref.Tag)
 	case ref.Commit != "" && !plumbing.IsHash(ref.Commit):
 		return api.Invalidf("commit %q is not a full hash of 40 hexadecimal digits", ref.Commit)
+	case ref.Branch != "":
+		return checkBranch(ref.Branch)
 	}
 	return nil
 }
