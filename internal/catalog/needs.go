@@ -26,11 +26,9 @@ func (c *Catalog) Needs(b Binding) []api.Ref {
 	}
 	for _, override := range c.Overrides(b) {
 		needs = append(needs, api.RefOf(override))
-		for _, container := range override.Spec.Containers {
-			for _, env := range container.Env {
-				needs = appendSource(needs, org, env.ValueFrom)
-			}
-		}
+	}
+	for _, key := range c.overrideKeys(b) {
+		needs = append(needs, key.Object)
 	}
 	return needs
 }
@@ -48,29 +46,56 @@ func (c *Catalog) NamedBy(b Binding) []api.Ref {
 			}
 		}
 	}
-	if b.Workload == nil {
-		return refs
-	}
-	for _, container := range b.Workload.Containers {
-		for _, env := range container.Env {
-			refs = appendSource(refs, b.Organization, env.ValueFrom)
-		}
-		for _, file := range container.Files {
-			refs = appendSource(refs, b.Organization, file.ValueFrom)
-		}
+	for _, key := range workloadKeys(b) {
+		refs = append(refs, key.Object)
 	}
 	return refs
 }
 
-func appendSource(refs []api.Ref, organization string, from *openchoreo.ValueFrom) []api.Ref {
+// Key is one key of a ConfigurationGroup or SecretReference.
+type Key struct {
+	Object api.Ref
+	Name   string
+}
+
+// Keys returns the keys that b's Workload and overrides read.
+func (c *Catalog) Keys(b Binding) []Key { return append(workloadKeys(b), c.overrideKeys(b)...) }
+
+func workloadKeys(b Binding) (keys []Key) {
+	if b.Workload == nil {
+		return nil
+	}
+	for _, container := range b.Workload.Containers {
+		for _, env := range container.Env {
+			keys = appendKey(keys, b.Organization, env.ValueFrom)
+		}
+		for _, file := range container.Files {
+			keys = appendKey(keys, b.Organization, file.ValueFrom)
+		}
+	}
+	return keys
+}
+
+func (c *Catalog) overrideKeys(b Binding) (keys []Key) {
+	for _, override := range c.Overrides(b) {
+		for _, container := range override.Spec.Containers {
+			for _, env := range container.Env {
+				keys = appendKey(keys, b.Organization, env.ValueFrom)
+			}
+		}
+	}
+	return keys
+}
+
+func appendKey(keys []Key, organization string, from *openchoreo.ValueFrom) []Key {
 	switch {
 	case from == nil:
 	case from.ConfigurationGroupRef != nil:
-		return append(refs, newRef("ConfigurationGroup", organization, from.ConfigurationGroupRef.Name))
+		return append(keys, Key{newRef("ConfigurationGroup", organization, from.ConfigurationGroupRef.Name), from.ConfigurationGroupRef.Key})
 	case from.SecretRef != nil:
-		return append(refs, newRef("SecretReference", organization, from.SecretRef.Name))
+		return append(keys, Key{newRef("SecretReference", organization, from.SecretRef.Name), from.SecretRef.Key})
 	}
-	return refs
+	return keys
 }
 
 // policiesOf returns every policy of a Class, which may be nil, by its field.

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/leak"
@@ -29,6 +30,9 @@ type FS struct {
 	files    map[string]func() ([]byte, error)
 	problems api.Problems
 	err      error
+	// decrypted counts the files that were decrypted, and took sums their times.
+	decrypted int
+	took      time.Duration
 }
 
 // NewFS returns the decrypted view of base. With nil keys nothing is
@@ -101,6 +105,13 @@ func (f *FS) Err() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.err
+}
+
+// Decrypted returns how many files were decrypted so far, and the time that took.
+func (f *FS) Decrypted() (files int, took time.Duration) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.decrypted, f.took
 }
 
 // Guard returns the guard that knows the decrypted values and the clear text

@@ -3,6 +3,7 @@ package sops
 import (
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/getsops/sops/v3"
 
@@ -27,8 +28,12 @@ func (f *FS) reveal(name string, content []byte) []byte {
 		}
 	}
 	if f.keys != nil {
+		start := time.Now()
 		plaintext, err := recovered(func() ([]byte, error) { return f.decrypt(file) })
 		if err == nil {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.decrypted, f.took = f.decrypted+1, f.took+time.Since(start)
 			return plaintext
 		}
 		f.fail(name, err)

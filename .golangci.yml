@@ -1,0 +1,16 @@
+version: "2"
+run:
+  build-tags: [e2e]
+  timeout: 30m
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bodyclose
+    - gochecknoinits
+    - misspell
+    - unconvert
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

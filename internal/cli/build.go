@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/bindery-dev/bindery/pipeline"
+)
+
+func newBuild(c *console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "build DIR",
+		Short: "Print what Flux would apply",
+		Long: `Build decrypts and builds the source whose root is DIR, and prints the objects.
+Secret values are masked.`,
+		Example: `  bindery build ./source
+  bindery build ./source --show-secrets
+  bindery build ./source --no-decrypt`,
+	}
+	p := newPreviewer(c, command)
+	var request pipeline.BuildRequest
+	command.Flags().BoolVar(&request.ShowSecrets, "show-secrets", false, "print secret values in the clear")
+	command.RunE = func(command *cobra.Command, args []string) error {
+		document, err := p.pipelineFor(command, args[0])
+		if err != nil {
+			return err
+		}
+		return p.print(pipeline.Build(command.Context(), document, *p.opts, request))
+	}
+	return command
+}

@@ -1,0 +1,105 @@
+// Package cli is the command line. It parses flags and prints; the work is in
+// package pipeline.
+//
+// Results go to standard output. Progress, warnings and errors go to standard
+// error, in lower case and with no final stop.
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// Exit statuses.
+const (
+	exitDone    = 0
+	exitFailed  = 1
+	exitInvalid = 2
+	exitRefused = 3
+)
+
+// errCheckFailed is a check's "no", which has been printed already.
+var errCheckFailed = errors.New("a check said no")
+
+// Main runs one command and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	c := newConsole(stdout, stderr)
+	root := newRoot(c)
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	problems, invalid := errors.AsType[api.Problems](err)
+	switch {
+	case err == nil && c.writeErr != nil:
+		c.errorf("%v", c.writeErr)
+		return exitFailed
+	case err == nil:
+		return exitDone
+	case errors.Is(err, errCheckFailed):
+		return exitRefused
+	case invalid:
+		c.problems(problems)
+		return exitInvalid
+	case !c.started:
+		c.errorf("%v", err)
+		c.notef("see %s --help", command.CommandPath())
+		return exitInvalid
+	case ctx.Err() != nil:
+		c.errorf("interrupted; the next run finishes the job")
+	default:
+		c.errorf("%v", err)
+	}
+	return exitFailed
+}
+
+func newRoot(c *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "bindery",
+		Short: "Render Claims into per-environment Bindings, and commit them to Git",
+		Long: `Bindery reads a Flux source, decrypts it with SOPS, builds it with kustomize,
+binds developers' Claims to environments and commits the Bindings to Git.
+
+Exit status: 0 done; 1 failed, a retry may help; 2 invalid input, a retry will
+not; 3 a check said no.`,
+		Example: `  bindery init shop
+  cd shop
+  bindery run`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	for _, command := range []*cobra.Command{newInit(c), newRun(c), newBuild(c), newRender(c)} {
+		// Any error before this point is one of usage.
+		run := command.RunE
+		command.RunE = func(command *cobra.Command, args []string) error {
+			c.started = true
+			return run(command, args)
+		}
+		root.AddCommand(command)
+	}
+	return root
+}
+
+// version is the module's, which the Go tool derives from a tag or commit.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

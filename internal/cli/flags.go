@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/bindery-dev/bindery/pipeline"
+)
+
+const defaultFile = "bindery.yaml"
+
+// choice is a flag with a fixed set of values, the first being the default.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return "format" }
+
+func (c *choice) Set(value string) error {
+	if !slices.Contains(c.allowed, value) {
+		return fmt.Errorf("use %s", strings.Join(c.allowed, " or "))
+	}
+	c.value = value
+	return nil
+}
+
+func addFormatFlag(command *cobra.Command, formats ...string) *choice {
+	format := &choice{formats[0], formats}
+	command.Flags().VarP(format, "output", "o", strings.Join(formats, " or "))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	return format
+}
+
+// addPipelineFlags adds the flags of every command that reads a Pipeline.
+func addPipelineFlags(command *cobra.Command) *pipeline.Options {
+	opts := &pipeline.Options{}
+	rules := clientcmd.NewDefaultClientConfigLoadingRules()
+	opts.Cluster = func() (*rest.Config, error) {
+		config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+		if clientcmd.IsEmptyConfig(err) {
+			return nil, nil
+		}
+		return config, err
+	}
+	flags := command.Flags()
+	flags.StringVarP(&opts.File, "file", "f", defaultFile, "the file that holds the Pipeline")
+	flags.BoolVar(&opts.Strict, "strict", false, "turn warnings into errors")
+	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the cluster to read from, if the Pipeline refers to one")
+	cobra.CheckErr(command.MarkFlagFilename("file", "yaml", "yml"))
+	return opts
+}
+
+func addNoDecryptFlag(command *cobra.Command, opts *pipeline.Options) {
+	command.Flags().BoolVar(&opts.NoDecrypt, "no-decrypt", false, "use no key, and read encrypted values as REDACTED")
+}
+
+func completeFolder(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+// oneFolder is the argument check of the commands that take DIR.
+func oneFolder(_ *cobra.Command, args []string) error {
+	if len(args) != 1 || args[0] == "" {
+		return fmt.Errorf("name one folder")
+	}
+	return nil
+}

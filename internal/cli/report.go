@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/pipeline"
+)
+
+// writer is a command that changes the outputs of a Pipeline.
+type writer struct {
+	*console
+	opts     *pipeline.Options
+	format   *choice
+	exitCode bool
+}
+
+func newWriter(c *console, command *cobra.Command) *writer {
+	w := &writer{console: c, opts: addPipelineFlags(command), format: addFormatFlag(command, "text", "json")}
+	command.Flags().BoolVar(&w.opts.DryRun, "dry-run", false, "print the changes as a diff, and write nothing")
+	command.Flags().BoolVar(&w.exitCode, "exit-code", false, "with --dry-run, exit with 3 if there are changes")
+	return w
+}
+
+// do reads the Pipeline, hands it to work, and prints the report.
+func (w *writer) do(ctx context.Context, work func(context.Context, *bindery.Pipeline, pipeline.Options) (*pipeline.Report, error)) error {
+	if w.exitCode && !w.opts.DryRun {
+		return api.Invalidf("--exit-code needs --dry-run")
+	}
+	asJSON := w.format.value == "json"
+	w.opts.Progress = w.progress(!asJSON)
+	report := &pipeline.Report{Stages: []pipeline.Stage{}}
+	p, err := pipeline.ReadFile(w.opts.File)
+	if err == nil {
+		report, err = work(ctx, p, *w.opts)
+	} else {
+		report.Problems, _ = err.(api.Problems)
+	}
+	w.warnings(report)
+	if asJSON {
+		w.json(report)
+	} else {
+		w.outcome(report, err)
+	}
+	if err == nil && w.exitCode && report.Changed() {
+		return errCheckFailed
+	}
+	return err
+}
+
+// progress shows each stage while it runs and, with lines, reports it when it ends.
+func (c *console) progress(lines bool) func(pipeline.Stage) {
+	return func(s pipeline.Stage) {
+		if s.State == pipeline.Running {
+			c.spin(s.Name)
+			return
+		}
+		c.stopSpinner()
+		mark := "✓"
+		if s.State == pipeline.Failed {
+			mark = "✗"
+		}
+		if lines {
+			c.printf("%s %-8s %6.2fs  %s\n", mark, s.Name, s.Seconds, s.Summary)
+		}
+	}
+}
+
+// warnings leaves the errors to Main.
+func (c *console) warnings(report *pipeline.Report) {
+	c.problems(slices.DeleteFunc(slices.Clone(report.Problems), func(p api.Problem) bool { return !p.Warning }))
+}
+
+func (c *console) outcome(report *pipeline.Report, err error) {
+	for _, output := range report.Outputs {
+		switch {
+		case len(output.Files) == 0:
+			c.printf("%s (%s) is up to date\n", output.URL, output.Branch)
+		case output.Commit != "":
+			c.printf("committed %.7s to %s (%s)\n", output.Commit, output.URL, output.Branch)
+		case report.DryRun:
+			c.printf("would commit to %s (%s):\n", output.URL, output.Branch)
+			c.diffs(output.Files)
+		case err != nil:
+			c.printf("did not commit to %s (%s)\n", output.URL, output.Branch)
+		}
+	}
+}
+
+func (c *console) diffs(files []pipeline.FileChange) {
+	for _, file := range files {
+		c.printf("%s", file.Diff)
+	}
+}

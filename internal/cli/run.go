@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/bindery-dev/bindery/pipeline"
+)
+
+func newRun(c *console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Take the source through every stage, and commit the result",
+		Long: `Run fetches the Pipeline's source, decrypts and builds it, binds its Claims to
+the entry environment, and commits what changed. It checks everything before
+its first write, and a run with nothing to do writes nothing.`,
+		Example: `  # Run ./bindery.yaml
+  bindery run
+
+  # Preview a pull request's checkout, with no keys
+  bindery run --source . --dry-run --no-decrypt
+
+  # Exit with 3 if the output is behind the source
+  bindery run --dry-run --exit-code`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	w := newWriter(c, command)
+	addNoDecryptFlag(command, w.opts)
+	command.Flags().StringVar(&w.opts.SourceDir, "source", "", "read this folder in place of the Pipeline's source")
+	cobra.CheckErr(command.MarkFlagDirname("source"))
+	command.RunE = func(command *cobra.Command, _ []string) error { return w.do(command.Context(), pipeline.Run) }
+	return command
+}

@@ -1,0 +1,91 @@
+// Package cluster reads objects from a Kubernetes API server.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+)
+
+const requestTimeout = 30 * time.Second
+
+var (
+	// ErrNotFound means that the cluster answered, and has no such object.
+	ErrNotFound = errors.New("not in the cluster")
+	// ErrNoCluster means that there is no cluster to ask.
+	ErrNoCluster = errors.New("no cluster is configured")
+)
+
+// Client connects when it is first used, so that a run which needs no cluster
+// needs no kubeconfig. It is safe for concurrent use.
+type Client struct {
+	config  func() (*rest.Config, error)
+	dynamic func() (dynamic.Interface, error)
+}
+
+// New returns a Client. config may be nil, or return nil, for no cluster.
+func New(config func() (*rest.Config, error)) *Client {
+	c := &Client{config: sync.OnceValues(func() (*rest.Config, error) {
+		if config == nil {
+			return nil, ErrNoCluster
+		}
+		loaded, err := config()
+		if err != nil {
+			return nil, err
+		}
+		if loaded == nil {
+			return nil, ErrNoCluster
+		}
+		loaded = rest.CopyConfig(loaded)
+		loaded.Timeout = requestTimeout
+		return loaded, nil
+	})}
+	c.dynamic = sync.OnceValues(func() (dynamic.Interface, error) {
+		loaded, err := c.config()
+		if err != nil {
+			return nil, err
+		}
+		return dynamic.NewForConfig(loaded)
+	})
+	return c
+}
+
+// Get reads one object into the struct that into points to.
+func (c *Client) Get(ctx context.Context, resource schema.GroupVersionResource, namespace, name string, into any) error {
+	client, err := c.dynamic()
+	if err != nil {
+		return err
+	}
+	object, err := client.Resource(resource).Namespace(namespace).Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return ErrNotFound
+	}
+	if err != nil {
+		return fmt.Errorf("read %s %s/%s: %w", resource.Resource, namespace, name, err)
+	}
+	return runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, into)
+}
+
+// Secret returns the data of a Secret.
+func (c *Client) Secret(ctx context.Context, namespace, name string) (map[string][]byte, error) {
+	var secret corev1.Secret
+	err := c.Get(ctx, corev1.SchemeGroupVersion.WithResource("secrets"), namespace, name, &secret)
+	return secret.Data, err
+}
+
+// ConfigMap returns the data of a ConfigMap.
+func (c *Client) ConfigMap(ctx context.Context, namespace, name string) (map[string]string, error) {
+	var configMap corev1.ConfigMap
+	err := c.Get(ctx, corev1.SchemeGroupVersion.WithResource("configmaps"), namespace, name, &configMap)
+	return configMap.Data, err
+}

@@ -1,0 +1,50 @@
+// Package layout says where things go in an output repository. The paths are
+// a stored format: a release must find what every earlier one wrote.
+package layout
+
+import (
+	"path"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/names"
+)
+
+// The top folders of an output.
+const (
+	Environments = "environments"
+	Platform     = "platform"
+)
+
+// Keep is the file that holds a folder open. Flux fails on a missing folder,
+// where it would prune on an empty one.
+const Keep = ".keep"
+
+// Bindings returns the folder of an environment's Bindings.
+func Bindings(environment string) string { return path.Join(Environments, environment, "bindings") }
+
+// Manifests returns the folder of an environment's Kubernetes objects.
+func Manifests(environment string) string { return path.Join(Environments, environment, "manifests") }
+
+// Binding returns the file of a Binding.
+func Binding(b catalog.Binding) string {
+	return path.Join(Bindings(b.Environment), b.Organization, b.Owner.ProjectName, file(b.Ref().Kind, b.Name()))
+}
+
+// Manifest returns the file of a Kubernetes object. A Namespace is filed
+// with its contents.
+func Manifest(environment string, ref api.Ref) string {
+	namespace := ref.Namespace
+	if namespace == "" {
+		namespace = ref.Name
+	}
+	return path.Join(Manifests(environment), namespace, file(ref.Kind, ref.Name))
+}
+
+// PlatformObject returns the file of a Class, an Environment or their like.
+func PlatformObject(ref api.Ref) string {
+	return path.Join(Platform, ref.Namespace, file(ref.Kind, ref.Name))
+}
+
+func file(kind, name string) string { return names.File(strings.ToLower(kind) + "-" + name) }

@@ -1,0 +1,5 @@
+# To edit a Secret: SOPS_AGE_KEY_FILE=age.key sops edit source/catalog/database.sops.yaml
+creation_rules:
+  - path_regex: \.sops\.yaml$
+    encrypted_regex: ^(data|stringData)$
+    age: << .Recipient >>

@@ -1,0 +1,16 @@
+apiVersion: bindery.dev/v1alpha1
+kind: Pipeline
+metadata:
+  name: "<< .Name >>"
+spec:
+  source:
+    dir: ./source
+  decryption:
+    ageKeyFile: ./age.key
+  outputs:
+    - git:
+        # A local repository to try things on. Put your own here, and in flux/.
+        url: ./deploy.git
+        branch: main
+      # Also commit the Kubernetes objects, so that Flux alone can run them.
+      manifests: true

@@ -1,0 +1,7 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - project.yaml
+  - catalog/catalog.yaml
+  - catalog/database.sops.yaml
+  - storefront/storefront.yaml

@@ -1,0 +1,87 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/gitops"
+)
+
+// commit pushes each branch's change. One that fails does not stop the others,
+// and the report says which landed.
+func (r *runner) commit(ctx context.Context, plan []*change) error {
+	if r.DryRun {
+		for _, c := range plan {
+			r.describe(c)
+		}
+		return nil
+	}
+	return r.stage("commit", func(s *Stage) error {
+		var failures []error
+		for _, c := range plan {
+			output := r.describe(c)
+			if len(c.files) == 0 {
+				continue
+			}
+			author := cmp.Or(c.branch.author, &bindery.Author{})
+			commit, err := c.branch.remote.Push(ctx, c.branch.tip, gitops.Commit{
+				Message: message(c.subject, output.Files), Trailers: c.trailers, Author: gitops.Author(*author), Changes: c.files,
+			})
+			if errors.Is(err, gitops.ErrMoved) {
+				s.say("the branch moved; planning again")
+				return err
+			}
+			output.Commit, failures = commit, append(failures, err)
+		}
+		commits, files := 0, 0
+		for _, output := range r.report.Outputs {
+			if output.Commit != "" {
+				commits, files = commits+1, files+len(output.Files)
+			}
+		}
+		s.count(commits, "commits")
+		s.count(files, "files")
+		return errors.Join(failures...)
+	})
+}
+
+// describe puts a change in the report. What landed in an earlier attempt stays.
+func (r *runner) describe(c *change) *Output {
+	i := slices.IndexFunc(r.report.Outputs, func(o Output) bool { return o.URL == c.branch.url && o.Branch == c.branch.name })
+	if i < 0 {
+		i, r.report.Outputs = len(r.report.Outputs), append(r.report.Outputs, Output{URL: c.branch.url, Branch: c.branch.name})
+	}
+	output := &r.report.Outputs[i]
+	if output.Commit != "" && len(c.files) == 0 {
+		return output
+	}
+	output.Commit, output.Files = "", nil
+	for _, file := range c.files {
+		before, _ := fs.ReadFile(c.branch.tip, file.Path) // nil for a new file
+		output.Files = append(output.Files, r.fileChange(file.Path, before, file.Content))
+	}
+	return output
+}
+
+func (r *runner) fileChange(path string, before, after []byte) FileChange {
+	c, from, to := FileChange{Path: path, Action: "changed"}, "a/"+path, "b/"+path
+	if before == nil {
+		c.Action, from = "added", "/dev/null"
+	} else if after == nil {
+		c.Action, to = "removed", "/dev/null"
+	}
+	if r.DryRun {
+		c.Diff = udiff.Unified(from, to, string(before), string(after))
+	}
+	return c
+}
+
+func sourceTrailers(name, revision string) []gitops.Trailer {
+	return []gitops.Trailer{{Key: "Bindery-Source", Value: name}, {Key: "Bindery-Source-Revision", Value: revision}}
+}

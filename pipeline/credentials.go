@@ -1,0 +1,64 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/cluster"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// secretSet holds the Secrets of a build. It is nil where there is no build to look in.
+type secretSet []*yaml.RNode
+
+// find prefers a Secret in the namespace to one that names none.
+func (s secretSet) find(namespace, name string) *yaml.RNode {
+	var found *yaml.RNode
+	for _, secret := range s {
+		if secret.GetName() == name && (secret.GetNamespace() == namespace || secret.GetNamespace() == "" && found == nil) {
+			found = secret
+		}
+	}
+	return found
+}
+
+// keysOnly returns the Secrets without their values, which no renderer needs.
+func (s secretSet) keysOnly() []api.Object {
+	objects := make([]api.Object, len(s))
+	for i, secret := range s {
+		data, _ := manifest.SecretData(secret)
+		for key := range data {
+			data[key] = nil
+		}
+		objects[i] = &corev1.Secret{
+			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+			ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(secret.GetNamespace(), catalog.DefaultName), Name: secret.GetName()},
+			Data:       data,
+		}
+	}
+	return objects
+}
+
+// secret follows a secretRef of the Pipeline: to the source's Secrets, then to the cluster.
+func (r *runner) secret(ctx context.Context, name string, secrets secretSet, field string) (map[string][]byte, error) {
+	if found := secrets.find(r.ref.Namespace, name); found != nil {
+		data, problems := manifest.SecretData(found)
+		return data, r.blame(field, problems.Err())
+	}
+	data, err := r.cluster.Secret(ctx, r.ref.Namespace, name)
+	if !errors.Is(err, cluster.ErrNotFound) && !errors.Is(err, cluster.ErrNoCluster) {
+		return data, err
+	}
+	where := "this Secret is read from the cluster alone"
+	if secrets != nil {
+		where = "the source does not define it"
+	}
+	return nil, r.invalid(field, "Secret %s/%s: %v, and %s; create it, or remove secretRef to use your own credentials", r.ref.Namespace, name, err, where)
+}

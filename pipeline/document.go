@@ -1,0 +1,94 @@
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/locate"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// ReadFile returns the one Pipeline in a YAML file, which may hold other
+// documents too. A missing or faulty file gives api.Problems.
+func ReadFile(file string) (*bindery.Pipeline, error) {
+	content, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, api.Problems{{File: file, Message: "no such file; name the Pipeline with -f, or start one with bindery init"}}
+	}
+	if err != nil {
+		return nil, api.Invalidf("%v", err)
+	}
+	documents, err := manifest.Parse(file, content)
+	if err != nil {
+		return nil, err
+	}
+	documents = slices.DeleteFunc(documents, func(d *yaml.RNode) bool {
+		return d.YNode().Kind != yaml.MappingNode || d.GetKind() != "Pipeline" || d.GetApiVersion() != bindery.APIVersion
+	})
+	if len(documents) != 1 {
+		message := fmt.Sprintf("holds %d documents with apiVersion: %s and kind: Pipeline, and needs exactly one", len(documents), bindery.APIVersion)
+		return nil, api.Problems{{File: file, Line: 1, Message: message}}
+	}
+	p := &bindery.Pipeline{}
+	node := documents[0].YNode()
+	problems := new(manifest.Decoder).Decode(node, p)
+	for i := range problems {
+		problems[i].File, problems[i].Line = file, locate.Line(node, problems[i].Field)
+		problems[i].Object = api.Ref{Group: bindery.Group, Kind: "Pipeline", Namespace: cmp.Or(p.Namespace, catalog.DefaultName), Name: p.Name}
+	}
+	return p, problems.Err()
+}
+
+// checkDocument finds what is wrong with the Pipeline before anything is read.
+func (r *runner) checkDocument() error {
+	spec := r.pipeline.Spec
+	if len(validation.IsDNS1123Subdomain(r.ref.Name)) > 0 {
+		r.errorf("metadata.name", "is required, in lower-case letters, digits, dashes and dots")
+	}
+	if len(validation.IsDNS1123Label(r.ref.Namespace)) > 0 {
+		r.errorf("metadata.namespace", "must be in lower-case letters, digits and dashes")
+	}
+	if r.SourceDir == "" && (spec.Source.Dir != "") == (spec.Source.Git != nil) {
+		r.errorf("spec.source", "set exactly one of dir and git")
+	}
+	if spec.Decryption.Provider != "" && spec.Decryption.Provider != "sops" {
+		r.errorf("spec.decryption.provider", "must be sops")
+	}
+	if spec.Decryption.SecretRef != nil && spec.Decryption.AgeKeyFile != "" {
+		r.errorf("spec.decryption", "set secretRef or ageKeyFile, not both")
+	}
+	for i, output := range spec.Outputs {
+		field := catalog.At("spec.outputs", i)
+		if folder := outputFolder(output); !fs.ValidPath(folder) || slices.Contains(strings.Split(strings.ToLower(folder), "/"), ".git") {
+			r.errorf(field+".git.path", "must be a folder inside the repository, and outside .git")
+		}
+		if j := slices.IndexFunc(spec.Outputs[:i], func(earlier bindery.Output) bool {
+			return covers(earlier.Environments, output.Environments) && covers(earlier.Projects, output.Projects)
+		}); j >= 0 {
+			r.errorf(field, "would get nothing, since a Binding goes to the first output that matches; narrow outputs[%d] with environments or projects, or put this before it", j)
+		}
+	}
+	return r.verdict()
+}
+
+func outputFolder(output bindery.Output) string {
+	return path.Clean(strings.TrimLeft(output.Git.Path, "/"))
+}
+
+// covers reports whether a filter lets through all that another does. An empty
+// filter lets everything through.
+func covers(filter, other []string) bool {
+	return len(filter) == 0 || len(other) > 0 && !slices.ContainsFunc(other, func(name string) bool { return !slices.Contains(filter, name) })
+}

@@ -1,0 +1,116 @@
+package pipeline
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/ignore"
+)
+
+// source is the tree to build, still encrypted.
+type source struct {
+	files fs.FS
+	// name is the source as the Pipeline has it, less any credentials.
+	name string
+	// revision is empty for a folder, whose files give it one.
+	revision string
+	// folder goes before a file's path in a message, so that it can be opened.
+	folder string
+	// changed reports whether the source has moved on since it was fetched.
+	changed func(context.Context) (bool, error)
+}
+
+func (r *runner) fetch(ctx context.Context) (src *source, err error) {
+	err = r.stage("fetch", func(s *Stage) error {
+		switch spec := r.pipeline.Spec.Source; {
+		case r.SourceDir != "":
+			src, err = r.fetchDir(r.SourceDir, r.SourceDir, "")
+		case spec.Git != nil:
+			src, err = r.fetchGit(ctx, spec.Git)
+		default:
+			src, err = r.fetchDir(spec.Dir, r.localPath(spec.Dir), "spec.source.dir")
+		}
+		if err != nil {
+			return err
+		}
+		s.say(src.name)
+		if src.revision != "" {
+			s.say(src.revision)
+		}
+		src.files, err = ignore.FS(src.files)
+		return err
+	})
+	return src, err
+}
+
+func (r *runner) fetchDir(name, dir, field string) (*source, error) {
+	root, err := os.OpenRoot(dir)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, r.invalid(field, "cannot open the source folder %s: %v", dir, pathErr.Err)
+	} else if err != nil {
+		return nil, err
+	}
+	r.closers = append(r.closers, root)
+	return &source{files: root.FS(), name: name, folder: dir, changed: func(context.Context) (bool, error) { return false, nil }}, nil
+}
+
+func (r *runner) fetchGit(ctx context.Context, spec *bindery.GitSource) (*source, error) {
+	remote, err := r.remote(ctx, spec.URL, spec.SecretRef, nil, "spec.source.git")
+	if err != nil {
+		return nil, err
+	}
+	ref := gitops.Ref(spec.Ref)
+	snapshot, err := remote.Fetch(ctx, ref)
+	if err != nil {
+		return nil, r.blame("spec.source.git", err)
+	}
+	revision := "sha1:" + snapshot.Commit()
+	if snapshot.Ref() != "" {
+		revision = snapshot.Ref() + "@" + revision
+	}
+	return &source{
+		files: snapshot, name: gitops.Remote{URL: spec.URL}.String(), revision: revision,
+		changed: func(ctx context.Context) (bool, error) {
+			if ref.Commit != "" || r.DryRun {
+				return false, nil
+			}
+			commit, err := remote.Resolve(ctx, ref)
+			return commit != snapshot.Commit(), err
+		},
+	}, nil
+}
+
+// remote finds a repository's credentials, among secrets and then in the cluster.
+func (r *runner) remote(ctx context.Context, url string, ref *bindery.SecretRef, secrets secretSet, field string) (remote gitops.Remote, err error) {
+	remote = gitops.Remote{URL: url, Ambient: ref == nil}
+	if gitops.IsLocal(url) {
+		if remote.URL, err = filepath.Abs(r.localPath(url)); err != nil {
+			return remote, err
+		}
+	}
+	if ref != nil {
+		remote.Credentials, err = r.secret(ctx, ref.Name, secrets, field+".secretRef")
+	}
+	return remote, err
+}
+
+// digest gives a folder a revision, from the files that were read as they are saved.
+func digest(files fs.FS, paths []string) (string, error) {
+	sum := sha256.New()
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		content, err := fs.ReadFile(files, path)
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintf(sum, "%x %s\n", sha256.Sum256(content), path)
+	}
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil)), nil
+}

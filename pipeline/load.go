@@ -1,0 +1,222 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/layout"
+	"github.com/bindery-dev/bindery/internal/locate"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// stored is what the outputs hold at their tips.
+type stored struct {
+	branches []*branch
+	outputs  []*output
+	// bindings holds each Binding once, even while it moves between outputs.
+	bindings []storedBinding
+	platform []storedObject
+}
+
+// branch takes one commit, however many outputs it holds.
+type branch struct {
+	remote gitops.Remote
+	// url is as the Pipeline has it, less any credentials.
+	url, name string
+	author    *bindery.Author
+	tip       *gitops.Snapshot
+	folders   []string
+}
+
+// folder is the root of an output. Outputs may share one.
+type folder struct {
+	branch *branch
+	path   string
+}
+
+type output struct {
+	bindery.Output
+	folder
+}
+
+type storedObject struct {
+	object api.Object
+	folder
+	// file is relative to the repository's root.
+	file    string
+	content []byte
+}
+
+type storedBinding struct {
+	catalog.Binding
+	storedObject
+}
+
+// route returns the first output that takes a Binding, or nil.
+func (s *stored) route(b catalog.Binding) *output {
+	for _, o := range s.outputs {
+		if covers(o.Environments, []string{b.Environment}) && covers(o.Projects, []string{b.Owner.ProjectName}) {
+			return o
+		}
+	}
+	return nil
+}
+
+// load reads the outputs. tree is nil for a command that has no source.
+func (r *runner) load(ctx context.Context, tree *built) (*stored, error) {
+	s := &stored{}
+	return s, r.stage("load", func(stage *Stage) error {
+		for i, spec := range r.pipeline.Spec.Outputs {
+			b, err := r.openBranch(ctx, s, tree, spec.Git, catalog.At("spec.outputs", i)+".git")
+			if err != nil {
+				return err
+			}
+			o := &output{spec, folder{b, outputFolder(spec)}}
+			s.outputs = append(s.outputs, o)
+			if !slices.Contains(b.folders, o.path) {
+				b.folders = append(b.folders, o.path)
+				if err := r.loadFolder(s, o.folder); err != nil {
+					return err
+				}
+			}
+		}
+		r.dropCopies(s)
+		stage.count(len(s.bindings), "bindings")
+		stage.count(len(s.outputs), "outputs")
+		return nil
+	})
+}
+
+func (r *runner) openBranch(ctx context.Context, s *stored, tree *built, spec bindery.GitOutput, field string) (*branch, error) {
+	var secrets secretSet
+	if tree != nil {
+		secrets = tree.secrets
+	}
+	if r.NoDecrypt {
+		spec.SecretRef = nil // a preview reads with its user's own credentials
+	}
+	remote, err := r.remote(ctx, spec.URL, spec.SecretRef, secrets, field)
+	if err != nil {
+		return nil, err
+	}
+	b := &branch{remote: remote, url: gitops.Remote{URL: spec.URL}.String(), name: cmp.Or(spec.Branch, "main"), author: spec.Author}
+	for _, other := range s.branches {
+		if other.remote.URL == remote.URL && other.name == b.name {
+			if spec.Author != nil && (other.author == nil || *other.author != *spec.Author) {
+				r.errorf(field+".author", "differs from that of an earlier output on this branch, and they share one commit; give both the same")
+			}
+			return other, nil
+		}
+	}
+	s.branches = append(s.branches, b)
+	b.tip, err = remote.Tip(ctx, b.name)
+	return b, r.blame(field, err)
+}
+
+func (r *runner) loadFolder(s *stored, f folder) error {
+	roots := []string{layout.Platform}
+	environments, _ := fs.ReadDir(f.branch.tip, path.Join(f.path, layout.Environments)) // absent before the first run
+	for _, environment := range environments {
+		roots = append(roots, layout.Bindings(environment.Name()))
+	}
+	decoder := catalog.NewDecoder()
+	for _, root := range roots {
+		root = path.Join(f.path, root)
+		if info, err := fs.Lstat(f.branch.tip, root); err != nil || !info.IsDir() {
+			continue
+		}
+		if err := fs.WalkDir(f.branch.tip, root, func(file string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() || path.Ext(file) != ".yaml" && path.Ext(file) != ".yml" {
+				return err
+			}
+			content, err := fs.ReadFile(f.branch.tip, file)
+			r.loadFile(s, decoder, storedObject{folder: f, file: file, content: content})
+			return err
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *runner) loadFile(s *stored, decoder *catalog.Decoder, o storedObject) {
+	owner := gitops.OwnerOf(o.content)
+	if owner != r.owner && owner != "" {
+		return
+	}
+	var problems api.Problems
+	o.object, problems = decodeFile(decoder, o.content)
+	b, isBinding := catalog.AsBinding(o.object)
+	switch {
+	case owner == "" && isBinding:
+		header := strings.TrimSpace(string(r.owner.Mark(nil)))
+		problems = api.Problems{{Line: 1, Warning: true, Message: "this Binding has no owner, so it is left alone; to have it managed, start the file with the line: " + header}}
+	case owner == "":
+		return
+	case isBinding && !strings.HasPrefix(o.file, path.Join(o.path, layout.Bindings(b.Environment))+"/"):
+		problems.Errorf(api.RefOf(o.object), "spec.environment", "says %s, but the file is in another environment's folder; change it, and the name with it", b.Environment)
+	case isBinding:
+		s.bindings = append(s.bindings, storedBinding{b, o})
+	case o.object != nil && catalog.IsPlatform(o.object):
+		s.platform = append(s.platform, o)
+	}
+	for _, p := range problems {
+		r.problems = append(r.problems, o.located(p))
+	}
+}
+
+// decodeFile reads a file of an output, which holds one object.
+func decodeFile(decoder *catalog.Decoder, content []byte) (api.Object, api.Problems) {
+	documents, err := manifest.Parse("", content)
+	if problems, ok := errors.AsType[api.Problems](err); ok {
+		return nil, problems
+	}
+	if len(documents) == 1 {
+		if object, problems := decoder.Decode(documents[0]); object != nil || len(problems) > 0 {
+			return object, problems
+		}
+	}
+	return nil, api.Problems{{Line: 1, Message: "must hold exactly one of Bindery's objects; restore the file, or remove its first line to keep it as your own"}}
+}
+
+// located gives a problem of the object its place in the output.
+func (o storedObject) located(p api.Problem) api.Problem {
+	if documents, err := manifest.Parse("", o.content); err == nil && len(documents) > 0 && p.Line == 0 {
+		p.Line = locate.Line(documents[0].YNode(), p.Field)
+	}
+	p.File = o.branch.show(o.file)
+	return p
+}
+
+// show names a file of the branch in a message.
+func (b *branch) show(file string) string { return b.url + "//" + file }
+
+// dropCopies keeps, of a Binding's copies, the one in the output that it
+// belongs to.
+func (r *runner) dropCopies(s *stored) {
+	seen := map[api.Ref]int{}
+	var bindings []storedBinding
+	for _, b := range s.bindings {
+		i, ok := seen[b.Ref()]
+		if !ok {
+			seen[b.Ref()], bindings = len(bindings), append(bindings, b)
+			continue
+		}
+		if b.folder == bindings[i].folder {
+			r.problems = append(r.problems, b.located(api.Problem{Object: b.Ref(), Field: "metadata.name", Message: "is in " + bindings[i].file + " too; remove one"}))
+		}
+		if home := s.route(b.Binding); home != nil && home.folder == b.folder {
+			bindings[i] = b
+		}
+	}
+	s.bindings = bindings
+}

@@ -1,0 +1,180 @@
+package pipeline
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"reflect"
+	"slices"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/layout"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// change is the commit planned for one branch.
+type change struct {
+	branch *branch
+	files  []gitops.Change
+	// subject, if empty, is made from the files.
+	subject  string
+	trailers []gitops.Trailer
+}
+
+// wanted holds the files that each branch should have, with their owner's mark.
+type wanted struct {
+	owner gitops.Owner
+	files map[*branch]map[string][]byte
+}
+
+func (r *runner) want(s *stored) wanted {
+	w := wanted{r.owner, map[*branch]map[string][]byte{}}
+	for _, b := range s.branches {
+		w.files[b] = map[string][]byte{}
+	}
+	return w
+}
+
+// put adds an object, unless its file is there already.
+func (w wanted) put(f folder, file string, object any) {
+	if file = path.Join(f.path, file); w.files[f.branch][file] == nil {
+		w.files[f.branch][file] = w.owner.Mark(manifest.Encode(object))
+	}
+}
+
+func (w wanted) leave(o storedObject) { w.files[o.branch][o.file] = o.content }
+
+// keep holds a folder open, unless someone else's file already does.
+func (w wanted) keep(f folder, name string) {
+	file := path.Join(f.path, name, layout.Keep)
+	if w.files[f.branch][file] != nil {
+		return
+	}
+	if content, err := fs.ReadFile(f.branch.tip, file); err != nil || gitops.OwnerOf(content) == w.owner {
+		w.files[f.branch][file] = w.owner.Mark(nil)
+	}
+}
+
+// putBindings adds the Bindings that match, and their manifests.
+func (w wanted) putBindings(s *stored, result *rendered, match func(catalog.Binding) bool) {
+	existing := map[api.Ref]storedBinding{}
+	for _, b := range s.bindings {
+		existing[b.Ref()] = b
+	}
+	for _, b := range result.bindings {
+		if !match(b) {
+			continue
+		}
+		old, exists := existing[b.Ref()]
+		o := s.route(b)
+		// Two branches cannot change at once, so a Binding leaves its old
+		// output only in a run that finds it in the new one.
+		if exists && (o == nil || o.branch != old.branch) {
+			w.leave(old.storedObject)
+			if _, err := fs.Stat(old.branch.tip, path.Join(old.path, layout.Manifests(b.Environment))); err == nil {
+				w.putManifests(old.folder, result, b)
+			}
+		}
+		if o == nil {
+			continue
+		}
+		if exists && old.folder == o.folder && old.file == path.Join(o.path, layout.Binding(b)) && reflect.DeepEqual(old.Binding, b) {
+			w.leave(old.storedObject) // with any comment that a user has added
+		}
+		w.put(o.folder, layout.Binding(b), b.Object())
+		if o.Manifests {
+			w.putManifests(o.folder, result, b)
+		}
+	}
+}
+
+func (w wanted) putManifests(f folder, result *rendered, b catalog.Binding) {
+	for file, object := range result.manifests(b) {
+		w.put(f, file, object)
+	}
+}
+
+// manifests returns a Binding's Kubernetes objects by their files.
+func (r *rendered) manifests(b catalog.Binding) map[string]api.Object {
+	files := map[string]api.Object{}
+	if one, ok := r.releases[b.Ref()]; ok {
+		for _, object := range append(slices.Clip(one.Objects), one.Namespace) {
+			files[layout.Manifest(b.Environment, api.RefOf(object))] = object
+		}
+	}
+	return files
+}
+
+// putPlatform gives each output what its Bindings need, and what those that
+// may be promoted into it will.
+func (w wanted) putPlatform(s *stored, source *claimed, result *rendered) {
+	supply := func(f folder, b catalog.Binding) {
+		for _, ref := range result.platform.Needs(b) {
+			if object := result.platform.Defined(ref); object != nil {
+				w.put(f, layout.PlatformObject(ref), object)
+			}
+		}
+	}
+	for _, b := range result.bindings {
+		for _, environment := range result.environmentsOf(b) {
+			placed := b.In(environment)
+			o := s.route(placed)
+			if o == nil {
+				continue
+			}
+			supply(o.folder, placed)
+			w.keep(o.folder, layout.Platform)
+			w.keep(o.folder, layout.Bindings(environment))
+			if o.Manifests {
+				w.keep(o.folder, layout.Manifests(environment))
+			}
+		}
+	}
+	for _, b := range s.bindings {
+		if w.files[b.branch][b.file] != nil {
+			supply(b.folder, b.Binding)
+		}
+	}
+	// What was once needed stays while the source defines it, for a rollback to find.
+	defined, _ := catalog.New(source.platform)
+	for _, o := range s.platform {
+		if ref := api.RefOf(o.object); defined.Defined(ref) != nil {
+			w.put(o.folder, layout.PlatformObject(ref), result.platform.Defined(ref))
+		}
+	}
+}
+
+func (r *runner) planRun(s *stored, source *claimed, result *rendered) ([]*change, error) {
+	w := r.want(s)
+	w.putBindings(s, result, func(catalog.Binding) bool { return true })
+	w.putPlatform(s, source, result)
+	return r.plan(s, w, layout.Environments, layout.Platform)
+}
+
+// plan compares what is wanted with the tips, below the given folders of each output.
+func (r *runner) plan(s *stored, w wanted, scope ...string) ([]*change, error) {
+	var plan []*change
+	for _, b := range s.branches {
+		var folders []string
+		for _, root := range b.folders {
+			for _, name := range scope {
+				folders = append(folders, path.Join(root, name))
+			}
+		}
+		files, err := r.owner.Plan(b.tip, folders, w.files[b])
+		if problems, ok := errors.AsType[api.Problems](err); ok {
+			for _, p := range problems {
+				p.File = b.show(p.File)
+				r.problems = append(r.problems, p)
+			}
+		} else if err != nil {
+			return nil, err
+		}
+		// Flux may still be pointed at a folder that nothing goes to any more.
+		files = slices.DeleteFunc(files, func(c gitops.Change) bool { return c.Delete && path.Base(c.Path) == layout.Keep })
+		plan = append(plan, &change{branch: b, files: files, trailers: []gitops.Trailer{{Key: "Bindery-Pipeline", Value: string(r.owner)}}})
+	}
+	return plan, nil
+}

@@ -1,0 +1,143 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+const documentSeparator = "---\n"
+
+// BuildRequest says how Build prints.
+type BuildRequest struct {
+	// ShowSecrets prints the values of Secrets, and decrypted values in other
+	// objects, which are otherwise masked.
+	ShowSecrets bool
+}
+
+// Build returns what Flux would apply from the source, as YAML documents. It
+// does not look at the outputs.
+func Build(ctx context.Context, p *bindery.Pipeline, opts Options, request BuildRequest) ([]byte, *Report, error) {
+	return preview(ctx, p, opts, func(r *runner, tree *built) (out []byte, err error) {
+		var documents [][]byte
+		for _, object := range tree.objects {
+			if !request.ShowSecrets {
+				maskSecret(object)
+				r.guard.Mask(object)
+			}
+			fields, err := object.Map()
+			if err != nil {
+				return nil, err
+			}
+			documents = append(documents, manifest.Encode(&unstructured.Unstructured{Object: fields}))
+		}
+		return bytes.Join(documents, []byte(documentSeparator)), nil
+	})
+}
+
+func maskSecret(object *yaml.RNode) {
+	for _, name := range []string{"data", "stringData"} {
+		if field := object.Field(name); manifest.IsCore(object, "Secret") && field != nil {
+			for pair := range slices.Chunk(field.Value.Content(), 2) {
+				*pair[len(pair)-1] = *yaml.NewStringRNode("**SOPS**").YNode()
+			}
+		}
+	}
+}
+
+// RenderRequest says what Render prints.
+type RenderRequest struct {
+	// Environment, if set, shows the Claims as they would be once promoted to
+	// it. The default is each Claim's entry environment.
+	Environment string
+	// Manifests prints the Kubernetes objects in place of the Bindings.
+	Manifests bool
+}
+
+// Render returns the Bindings of the source's Claims, or the objects that they
+// become, as YAML documents. It does not look at the outputs.
+func Render(ctx context.Context, p *bindery.Pipeline, opts Options, request RenderRequest) ([]byte, *Report, error) {
+	return preview(ctx, p, opts, func(r *runner, tree *built) (out []byte, err error) {
+		err = r.stage("render", func(s *Stage) error {
+			source := r.bind(tree)
+			result := r.release(tree, source, &stored{}, r.placeIn(request.Environment, source), source.platform)
+			s.count(len(result.bindings), "bindings")
+			s.count(result.objectCount(), "objects")
+			out = result.print(request.Manifests)
+			return nil
+		})
+		return out, err
+	})
+}
+
+// placeIn moves the Bindings to an environment, less those whose pipeline lacks it.
+func (r *runner) placeIn(environment string, source *claimed) []catalog.Binding {
+	if environment == "" {
+		return source.bindings
+	}
+	platform, _ := catalog.New(source.platform)
+	known := map[string]bool{}
+	var placed []catalog.Binding
+	for _, b := range source.bindings {
+		environments := (&rendered{platform: platform}).environmentsOf(b)
+		for _, name := range environments {
+			known[name] = true
+		}
+		if slices.Contains(environments, environment) {
+			placed = append(placed, b.In(environment))
+		}
+	}
+	if len(placed) == 0 && len(known) > 0 {
+		_ = r.invalid("", "no project is promoted to an environment named %q; choose one of: %s", environment, catalog.List(known))
+	}
+	return placed
+}
+
+func (r *rendered) print(manifests bool) []byte {
+	var documents [][]byte
+	namespaces := map[string]api.Object{}
+	for _, b := range r.bindings {
+		one, ok := r.releases[b.Ref()]
+		if !manifests {
+			documents = append(documents, manifest.Encode(b.Object()))
+		} else if ok {
+			namespaces[one.Namespace.GetName()] = one.Namespace
+			for _, object := range one.Objects {
+				documents = append(documents, manifest.Encode(object))
+			}
+		}
+	}
+	for i, name := range slices.Sorted(maps.Keys(namespaces)) {
+		documents = slices.Insert(documents, i, manifest.Encode(namespaces[name]))
+	}
+	return bytes.Join(documents, []byte(documentSeparator))
+}
+
+// preview builds the source and prints something of it, unless it has errors.
+func preview(ctx context.Context, p *bindery.Pipeline, opts Options, print func(*runner, *built) ([]byte, error)) ([]byte, *Report, error) {
+	r := newRunner(p, opts)
+	defer r.close()
+	var out []byte
+	var tree *built
+	err := r.checkDocument()
+	if err == nil {
+		tree, err = r.fetchAndBuild(ctx)
+	}
+	if err == nil {
+		out, err = print(r, tree)
+	}
+	report, err := r.finish(err)
+	if err != nil {
+		return nil, report, err
+	}
+	return out, report, nil
+}

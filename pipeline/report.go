@@ -1,0 +1,67 @@
+package pipeline
+
+import "github.com/bindery-dev/bindery/config/api"
+
+// Report says what a run did, or with DryRun what it would do.
+type Report struct {
+	// Pipeline is <namespace>/<name>.
+	Pipeline string `json:"pipeline"`
+	// Revision identifies the source as Flux does, such as main@sha1:<commit>.
+	Revision string   `json:"revision,omitempty"`
+	DryRun   bool     `json:"dryRun,omitempty"`
+	Stages   []Stage  `json:"stages"`
+	Outputs  []Output `json:"outputs,omitempty"`
+	// Problems holds the warnings, and the errors in the input.
+	Problems api.Problems `json:"problems,omitempty"`
+	// Error is set if the run failed for another reason than its input.
+	Error string `json:"error,omitempty"`
+}
+
+// Changed reports whether anything was written, or with DryRun would be.
+func (r *Report) Changed() bool {
+	for _, output := range r.Outputs {
+		if len(output.Files) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// Stage is the state of one step of a run.
+type Stage struct {
+	Name  string     `json:"name"`
+	State StageState `json:"state"`
+	// Summary puts the counts in words.
+	Summary string         `json:"summary,omitempty"`
+	Counts  map[string]int `json:"counts,omitempty"`
+	Seconds float64        `json:"seconds"`
+}
+
+// StageState says how far a stage is.
+type StageState string
+
+// The states of a stage.
+const (
+	Running StageState = "running"
+	Done    StageState = "done"
+	Failed  StageState = "failed"
+)
+
+// Output is what happened to one branch.
+type Output struct {
+	// URL is as the Pipeline has it, less any credentials.
+	URL    string `json:"url"`
+	Branch string `json:"branch"`
+	// Commit is set once the changes have landed.
+	Commit string       `json:"commit,omitempty"`
+	Files  []FileChange `json:"files,omitempty"`
+}
+
+// FileChange is one file of a commit.
+type FileChange struct {
+	Path string `json:"path"`
+	// Action is added, changed or removed.
+	Action string `json:"action"`
+	// Diff is a unified diff, given with DryRun.
+	Diff string `json:"diff,omitempty"`
+}
