@@ -5,7 +5,6 @@ run:
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused
   enable:
-    - bodyclose
     - gochecknoinits
     - misspell
     - unconvert

@@ -46,6 +46,11 @@ func (s secretSet) keysOnly() []api.Object {
 	return objects
 }
 
+func (r *runner) inCluster(ctx context.Context, secret string) bool {
+	_, err := r.cluster.Secret(ctx, r.ref.Namespace, secret)
+	return err == nil
+}
+
 // secret follows a secretRef of the Pipeline: to the source's Secrets, then to the cluster.
 func (r *runner) secret(ctx context.Context, name string, secrets secretSet, field string) (map[string][]byte, error) {
 	if found := secrets.find(r.ref.Namespace, name); found != nil {

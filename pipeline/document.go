@@ -83,6 +83,12 @@ func (r *runner) checkDocument() error {
 	return r.verdict()
 }
 
+func (r *runner) needOutputs() {
+	if len(r.pipeline.Spec.Outputs) == 0 {
+		r.errorf("spec.outputs", "is required; add an output with git.url")
+	}
+}
+
 func outputFolder(output bindery.Output) string {
 	return path.Clean(strings.TrimLeft(output.Git.Path, "/"))
 }

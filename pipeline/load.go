@@ -101,8 +101,10 @@ func (r *runner) openBranch(ctx context.Context, s *stored, tree *built, spec bi
 	if tree != nil {
 		secrets = tree.secrets
 	}
-	if r.NoDecrypt {
-		spec.SecretRef = nil // a preview reads with its user's own credentials
+	// A preview, or a command that does not read the source, cannot have a
+	// Secret that only the source holds. It uses its user's own credentials.
+	if spec.SecretRef != nil && (r.NoDecrypt || tree == nil && !r.inCluster(ctx, spec.SecretRef.Name)) {
+		spec.SecretRef = nil
 	}
 	remote, err := r.remote(ctx, spec.URL, spec.SecretRef, secrets, field)
 	if err != nil {

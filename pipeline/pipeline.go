@@ -51,9 +51,7 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 	if opts.NoDecrypt && !opts.DryRun {
 		return r.finish(r.invalid("", "a run that does not decrypt would commit placeholders; add --dry-run"))
 	}
-	if len(p.Spec.Outputs) == 0 {
-		r.errorf("spec.outputs", "is required; add an output with git.url")
-	}
+	r.needOutputs()
 	if err := r.checkDocument(); err != nil {
 		return r.finish(err)
 	}

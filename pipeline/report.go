@@ -11,6 +11,9 @@ type Report struct {
 	DryRun   bool     `json:"dryRun,omitempty"`
 	Stages   []Stage  `json:"stages"`
 	Outputs  []Output `json:"outputs,omitempty"`
+	// Objects is what a promotion or rollback with DryRun would do to the
+	// Kubernetes objects that no output holds as manifests.
+	Objects []FileChange `json:"objects,omitempty"`
 	// Problems holds the warnings, and the errors in the input.
 	Problems api.Problems `json:"problems,omitempty"`
 	// Error is set if the run failed for another reason than its input.

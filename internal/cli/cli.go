@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/pipeline"
 )
 
 // Exit statuses.
@@ -53,6 +54,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitDone
 	case errors.Is(err, errCheckFailed):
 		return exitRefused
+	case errors.Is(err, pipeline.ErrRefused):
+		c.errorf("%v", err)
+		return exitRefused
 	case invalid:
 		c.problems(problems)
 		return exitInvalid
@@ -84,7 +88,7 @@ not; 3 a check said no.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	for _, command := range []*cobra.Command{newInit(c), newRun(c), newBuild(c), newRender(c)} {
+	for _, command := range []*cobra.Command{newInit(c), newRun(c), newBuild(c), newRender(c), newPromote(c), newRollback(c)} {
 		// Any error before this point is one of usage.
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {

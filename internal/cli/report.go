@@ -89,6 +89,10 @@ func (c *console) outcome(report *pipeline.Report, err error) {
 			c.printf("did not commit to %s (%s)\n", output.URL, output.Branch)
 		}
 	}
+	if err == nil && len(report.Objects) > 0 {
+		c.printf("the Kubernetes objects would change as follows:\n")
+		c.diffs(report.Objects)
+	}
 }
 
 func (c *console) diffs(files []pipeline.FileChange) {

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/pipeline"
+)
+
+func newPromote(c *console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "promote [COMPONENT...] --from ENV --to ENV",
+		Short: "Copy Bindings to the next environment",
+		Long: `Promote copies committed Bindings, not today's Claims, along an edge of the
+DeploymentPipeline, in one commit. It needs the outputs alone: no source, no key.
+
+COMPONENT is a component, a Claim, or KIND/CLAIM. A standalone API is promoted
+under its own name.`,
+		Example: `  bindery promote cart checkout --from development --to staging
+  bindery promote --project shop --from staging --to production --dry-run
+  bindery promote --all --prune --from staging --to production --approved-by "$APPROVER"`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	w := newWriter(c, command)
+	var request pipeline.PromoteRequest
+	addSelectorFlags(command, &request.Selector)
+	flags := command.Flags()
+	flags.StringVar(&request.From, "from", "", "the environment to copy from")
+	flags.StringVar(&request.To, "to", "", "the environment to copy to")
+	flags.BoolVar(&request.All, "all", false, "promote every project")
+	flags.BoolVar(&request.Prune, "prune", false, "also remove the Bindings whose Claims are gone; by itself, do only that")
+	flags.StringVar(&request.ApprovedBy, "approved-by", "", "who approved; recorded in the commit")
+	flags.BoolVar(&request.Force, "force", false, "promote a version that has been rolled back")
+	cobra.CheckErr(command.MarkFlagRequired("from"))
+	cobra.CheckErr(command.MarkFlagRequired("to"))
+	command.RunE = func(command *cobra.Command, args []string) error {
+		request.Components = args
+		return w.do(command.Context(), func(ctx context.Context, p *bindery.Pipeline, opts pipeline.Options) (*pipeline.Report, error) {
+			return pipeline.Promote(ctx, p, opts, request)
+		})
+	}
+	return command
+}
+
+func addSelectorFlags(command *cobra.Command, selector *pipeline.Selector) {
+	command.Flags().StringVar(&selector.Project, "project", "", "a project, as NAME or ORGANIZATION/NAME")
+	command.Flags().StringVar(&selector.Track, "track", "", "one DeploymentTrack alone")
+}

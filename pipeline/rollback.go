@@ -1,0 +1,113 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// RollbackRequest says which Binding to restore.
+type RollbackRequest struct {
+	Component string
+	Selector
+	Environment string
+	// Commit is a commit of the output that holds the Binding to restore. It
+	// may be abbreviated if it changed that Binding. Without it, each rollback
+	// goes one version further back.
+	Commit string
+}
+
+// Rollback restores an earlier Binding in a new commit, and notes on it the
+// snapshot that it replaced. Run then leaves it alone until its Claim changes,
+// and Promote refuses that snapshot without Force.
+func Rollback(ctx context.Context, p *bindery.Pipeline, opts Options, request RollbackRequest) (*Report, error) {
+	return carryOut(ctx, p, opts, "rollback", func(r *runner, s *stored) (move, error) {
+		m := move{environment: request.Environment}
+		current, err := r.rollbackTarget(s, request)
+		if err != nil {
+			return m, err
+		}
+		earlier, commit, err := r.earlierVersion(ctx, current, strings.ToLower(request.Commit))
+		if err != nil || earlier.Digest() == current.Digest() {
+			return m, err
+		}
+		restored := earlier.In(current.Environment)
+		restored.ReleaseState = current.ReleaseState
+		restored.RolledBack = slices.DeleteFunc(append(slices.Clone(current.RolledBack), current.Digest()), func(digest string) bool {
+			return digest == restored.Digest()
+		})
+		m.put = []catalog.Binding{restored}
+		m.subject = fmt.Sprintf("Roll back %s in %s", current.Name(), current.Environment)
+		m.trailers = []gitops.Trailer{{Key: "Bindery-Restored-From", Value: commit}}
+		return m, nil
+	})
+}
+
+// rollbackTarget wants one Binding: a component's others may not have changed
+// for months, and must not go back with it.
+func (r *runner) rollbackTarget(s *stored, request RollbackRequest) (storedBinding, error) {
+	among := slices.DeleteFunc(slices.Clone(s.bindings), func(b storedBinding) bool {
+		return b.Environment != request.Environment || !request.matches(b.Binding)
+	})
+	picked := r.pick(among, request.Component, request.Environment)
+	if named := slices.DeleteFunc(slices.Clone(picked), func(b storedBinding) bool { return !isNamed(b.Binding, request.Component) }); len(named) > 0 {
+		picked = named
+	}
+	if len(picked) > 1 {
+		choices := map[string]bool{}
+		for _, b := range picked {
+			choices[strings.ToLower(b.Kind)+"/"+b.Name()] = true
+		}
+		_ = r.invalid("", "%s has several Bindings in %s; name one: %s", request.Component, request.Environment, catalog.List(choices))
+	}
+	if len(picked) != 1 {
+		return storedBinding{}, errInput
+	}
+	return picked[0], nil
+}
+
+// earlierVersion returns a Binding as of a commit or, with none, the latest
+// version that is not the current one and has not been rolled back.
+func (r *runner) earlierVersion(ctx context.Context, current storedBinding, commit string) (catalog.Binding, string, error) {
+	const fullLength, leastLength = 40, 4
+	remote, decoder := current.branch.remote, catalog.NewDecoder()
+	read := func(content []byte) (catalog.Binding, bool) {
+		object, problems := decodeFile(decoder, content)
+		b, ok := catalog.AsBinding(object)
+		return b, ok && problems.Err() == nil && b.Ref() == current.Ref()
+	}
+	if len(commit) == fullLength {
+		snapshot, err := remote.Fetch(ctx, gitops.Ref{Commit: commit})
+		if err != nil {
+			return catalog.Binding{}, "", err
+		}
+		content, _ := fs.ReadFile(snapshot, current.file) // a missing file reads as no Binding
+		if b, ok := read(content); ok {
+			return b, commit, nil
+		}
+		return catalog.Binding{}, "", r.invalid("", "commit %.7s has no valid %s; choose another", commit, current.file)
+	}
+	passed := append(slices.Clone(current.RolledBack), current.Digest())
+	for version, err := range remote.History(ctx, current.branch.tip, current.file) {
+		if err != nil {
+			return catalog.Binding{}, "", err
+		}
+		switch b, ok := read(version.Content); {
+		case !ok:
+		case commit == "" && !slices.Contains(passed, b.Digest()), len(commit) >= leastLength && strings.HasPrefix(version.Commit, commit):
+			return b, version.Commit, nil
+		default:
+			passed = append(passed, b.RolledBack...)
+		}
+	}
+	if commit != "" {
+		return catalog.Binding{}, "", r.invalid("", "no commit that wrote %s starts with %q; give all 40 digits of any other", current.file, commit)
+	}
+	return catalog.Binding{}, "", r.invalid("", "%s has no earlier version in %s that has not been rolled back; name one with --commit", current.Name(), current.Environment)
+}
