@@ -1,0 +1,93 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+var update = flag.Bool("update", false, "rewrite the files that a script's failing cmp compares with")
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"bindery": main})
+}
+
+// TestScript runs testdata/script/*.txtar against the real main. The README
+// beside the scripts describes their variables and commands.
+func TestScript(t *testing.T) {
+	root, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	data := filepath.Join(root, "..", "shared", "data")
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "script"),
+		RequireExplicitExec: true,
+		RequireUniqueNames:  true,
+		UpdateScripts:       *update,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("ROOT", root)
+			env.Setenv("DATA", data)
+			return isolate(env)
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "data" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			_, err := os.Stat(data)
+			return err == nil, nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"absent":    command("TEXT PATH...", 2, cmdAbsent),
+			"addresses": command("DIR", 1, cmdAddresses),
+			"agekey":    command("FILE VARIABLE", 2, cmdAgeKey),
+			"capture":   command("VARIABLE", 1, cmdCapture),
+			"copytree":  command("FROM TO", 2, cmdCopyTree),
+			"encrypt":   command("[-regex REGEX] RECIPIENT FILE...", 2, cmdEncrypt),
+			"exits":     command("STATUS PROGRAM [ARG...]", 2, cmdExits),
+			"expand":    command("FILE...", 1, cmdExpand),
+			"gitserver": command("https|ssh DIR", 2, cmdGitServer),
+			"replace":   command("FILE OLD NEW", 3, cmdReplace),
+			"same":      command("TIMES PROGRAM [ARG...]", 2, cmdSame),
+			"secret":    command("FILE NAME KEY", 3, cmdSecret),
+		},
+	})
+}
+
+const gitConfig = `[user]
+	name = Tester
+	email = tester@example.com
+[init]
+	defaultBranch = main
+[maintenance]
+	auto = false
+`
+
+// isolate gives a script a home of its own. testscript passes on little more
+// than PATH, so no key, kubeconfig or cloud login of the machine gets in.
+func isolate(env *testscript.Env) error {
+	home := filepath.Join(env.WorkDir, ".home")
+	env.Setenv("HOME", home)
+	env.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
+	env.Setenv("GIT_TERMINAL_PROMPT", "0")
+	env.Setenv("AWS_EC2_METADATA_DISABLED", "true")
+	if err := os.MkdirAll(home, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(gitConfig), 0o600)
+}
+
+// command makes a script command that takes at least minArgs, and no "!".
+func command(usage string, minArgs int, run func(*testscript.TestScript, []string)) func(*testscript.TestScript, bool, []string) {
+	return func(ts *testscript.TestScript, negated bool, args []string) {
+		if negated || len(args) < minArgs {
+			ts.Fatalf("this command takes %s, and cannot be negated", usage)
+		}
+		run(ts, args)
+	}
+}
