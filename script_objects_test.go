@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -114,4 +115,23 @@ func backendOf(service corev1.Service, port corev1.ServicePort, deployments []ap
 		}
 	}
 	return ""
+}
+
+// cmdJSON prints the value at a dotted path in a file that is one JSON value.
+func cmdJSON(ts *testscript.TestScript, args []string) {
+	var value any
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile(args[0])), &value))
+	for step := range strings.SplitSeq(args[1], ".") {
+		fields, _ := value.(map[string]any)
+		items, _ := value.([]any)
+		value = fields[step]
+		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(items) {
+			value = items[i]
+		}
+		if value == nil {
+			ts.Fatalf("%s has no %s: nothing at %s", args[0], args[1], step)
+		}
+	}
+	_, err := fmt.Fprintln(ts.Stdout(), value)
+	ts.Check(err)
 }

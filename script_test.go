@@ -51,6 +51,8 @@ func TestScript(t *testing.T) {
 			"exits":     command("STATUS PROGRAM [ARG...]", 2, cmdExits),
 			"expand":    command("FILE...", 1, cmdExpand),
 			"gitserver": command("https|ssh DIR", 2, cmdGitServer),
+			"json":      command("FILE PATH", 2, cmdJSON),
+			"keysecret": command("NAME FILE...", 2, cmdKeySecret),
 			"replace":   command("FILE OLD NEW", 3, cmdReplace),
 			"same":      command("TIMES PROGRAM [ARG...]", 2, cmdSame),
 			"secret":    command("FILE NAME KEY", 3, cmdSecret),
