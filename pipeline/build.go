@@ -5,6 +5,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -23,6 +24,8 @@ type built struct {
 	objects []*yaml.RNode
 	secrets secretSet
 	files   []string
+	// faults holds the problems of the build, which later ones may only echo.
+	faults api.Problems
 	// problemCount is how many of the run's problems were known at this point.
 	problemCount int
 }
@@ -60,6 +63,16 @@ func (r *runner) build(ctx context.Context, tree *built) error {
 	if opts.Variables, err = r.variables(ctx, tree, opts); err != nil {
 		return err
 	}
+	secret := map[string]bool{}
+	for name, value := range opts.Variables {
+		_, inline := opts.PostBuild.Substitute[name]
+		secret[name] = !inline && r.guard.Holds(value)
+	}
+	opts.Derived = func(variable, text string) {
+		if secret[variable] {
+			r.guard.Secret(text)
+		}
+	}
 	result, err := kustomize.Build(ctx, tree.plain, opts)
 	if err = cmp.Or(err, tree.plain.Err()); err != nil {
 		return err
@@ -70,7 +83,13 @@ func (r *runner) build(ctx context.Context, tree *built) error {
 			tree.secrets = append(tree.secrets, object)
 		}
 	}
-	r.problems = append(r.problems, tree.located(slices.Concat(tree.plain.Problems(), result.Problems, tree.plain.Leftovers(tree.objects)))...)
+	tree.faults = tree.located(slices.Concat(tree.plain.Problems(), result.Problems, tree.plain.Leftovers(tree.objects)))
+	for _, p := range tree.faults {
+		if p.File == "" && p.Object == (api.Ref{}) && strings.HasPrefix(p.Field, "build.") {
+			p.Object, p.Field = r.ref, "spec."+p.Field
+		}
+		r.problems = append(r.problems, r.redacted(p))
+	}
 	if len(tree.objects) == 0 && r.problems.Err() != nil {
 		return errInput
 	}

@@ -61,16 +61,6 @@ type storedBinding struct {
 	storedObject
 }
 
-// route returns the first output that takes a Binding, or nil.
-func (s *stored) route(b catalog.Binding) *output {
-	for _, o := range s.outputs {
-		if covers(o.Environments, []string{b.Environment}) && covers(o.Projects, []string{b.Owner.ProjectName}) {
-			return o
-		}
-	}
-	return nil
-}
-
 // load reads the outputs. tree is nil for a command that has no source.
 func (r *runner) load(ctx context.Context, tree *built) (*stored, error) {
 	s := &stored{}
@@ -221,4 +211,15 @@ func (r *runner) dropCopies(s *stored) {
 		}
 	}
 	s.bindings = bindings
+}
+
+func (s *stored) byRef() map[api.Ref]storedObject {
+	objects := map[api.Ref]storedObject{}
+	for _, o := range s.platform {
+		objects[api.RefOf(o.object)] = o
+	}
+	for _, b := range s.bindings {
+		objects[b.Ref()] = b.storedObject
+	}
+	return objects
 }

@@ -46,7 +46,8 @@ func message(subject string, files []FileChange) string {
 
 // listed names a few Bindings in a subject line, and counts many.
 func listed(names []string) string {
-	if text := strings.Join(names, ", "); len(text) <= 40 || len(names) == 1 {
+	distinct := slices.Compact(slices.Sorted(slices.Values(names)))
+	if text := strings.Join(distinct, ", "); len(text) <= 40 || len(distinct) == 1 {
 		return text
 	}
 	return plural(len(names), "Bindings")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/locate"
 )
 
@@ -41,6 +42,12 @@ func (r *runner) blame(field string, err error) error {
 	return errInput
 }
 
+// add drops warnings that come after an error, which may be their only cause.
+func (r *runner) add(problems api.Problems) {
+	failed := r.problems.Err() != nil
+	r.problems = append(r.problems, slices.DeleteFunc(problems, func(p api.Problem) bool { return failed && p.Warning })...)
+}
+
 // verdict returns errInput if the problems so far must stop the run.
 func (r *runner) verdict() error {
 	if r.problems.Err() != nil || r.Strict && len(r.problems) > 0 {
@@ -58,8 +65,8 @@ func (r *runner) finish(err error) (*Report, error) {
 	for i := range r.problems {
 		p := &r.problems[i]
 		p.Warning = p.Warning && !r.Strict
-		for _, text := range []*string{&p.Message, &p.Field, &p.Object.Name, &p.Object.Namespace} {
-			*text = r.guard.Redact(*text)
+		if r.leaking {
+			*p = r.redacted(*p)
 		}
 	}
 	slices.SortFunc(r.problems, func(a, b api.Problem) int {
@@ -74,6 +81,13 @@ func (r *runner) finish(err error) (*Report, error) {
 	}
 	// Bad input comes first: it will still be there when the network is back.
 	return &r.report, cmp.Or(r.report.Problems.Err(), err)
+}
+
+func (r *runner) redacted(p api.Problem) api.Problem {
+	for _, text := range []*string{&p.Message, &p.Field, &p.Object.Kind, &p.Object.Name, &p.Object.Namespace} {
+		*text = r.guard.Redact(*text)
+	}
+	return p
 }
 
 func (r *runner) locateInDocument() {
@@ -94,7 +108,7 @@ func (r *runner) locateInDocument() {
 func withoutEchoes(problems, unreadable api.Problems) api.Problems {
 	fields := map[api.Ref][]string{}
 	for _, p := range unreadable {
-		if !p.Warning {
+		if p.Object.Namespace = cmp.Or(p.Object.Namespace, catalog.DefaultName); !p.Warning && p.Field != "" {
 			fields[p.Object] = append(fields[p.Object], p.Field)
 		}
 	}

@@ -5,24 +5,8 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/catalog"
-	"github.com/bindery-dev/bindery/renderers/binding"
 	"github.com/bindery-dev/bindery/renderers/release"
 )
-
-// claimed is what a source says, bound to its entry environments.
-type claimed struct {
-	// platform holds the source's Classes, Environments and their like.
-	platform []api.Object
-	bindings []catalog.Binding
-	origins  map[catalog.ID]origin
-	// unreadable holds the faults of decoding, which others may only echo.
-	unreadable api.Problems
-}
-
-type origin struct {
-	binding.Bound
-	snapshot catalog.Binding
-}
 
 // rendered is the state that the outputs are brought to.
 type rendered struct {
@@ -40,6 +24,9 @@ func (r *runner) render(tree *built, s *stored) (plan []*change, err error) {
 		}
 		source := r.bind(tree)
 		bindings, platform := r.reconcile(source, s)
+		if len(source.bindings) == 0 && len(bindings) < len(s.bindings) && !r.pipeline.Spec.AllowEmpty {
+			r.add(api.Problems{{Object: r.ref, Field: "spec.source", Warning: true, Message: "the build has objects but no Claims, so the entry environment is emptied; if that is a mistake, check the source and build.path"}})
+		}
 		result := r.release(tree, source, s, bindings, platform)
 		r.checkFilters(s, result)
 		stage.count(len(bindings), "bindings")
@@ -56,38 +43,6 @@ func (r *runner) render(tree *built, s *stored) (plan []*change, err error) {
 	return plan, err
 }
 
-// bind decodes the built objects of Bindery's kinds, and binds the Claims.
-func (r *runner) bind(tree *built) *claimed {
-	c := &claimed{origins: map[catalog.ID]origin{}}
-	decoder := catalog.NewDecoder()
-	var objects []api.Object
-	var leaks api.Problems
-	for _, node := range tree.objects {
-		object, problems := decoder.Decode(node)
-		for _, p := range problems {
-			p.Line = 0 // a built object's lines are not those of its file
-			c.unreadable = append(c.unreadable, p)
-		}
-		if object == nil {
-			continue
-		}
-		for _, p := range r.guard.Check(node) {
-			p.Object = api.RefOf(object)
-			leaks = append(leaks, p)
-		}
-		if objects = append(objects, object); catalog.IsPlatform(object) {
-			c.platform = append(c.platform, object)
-		}
-	}
-	bound, problems := binding.Render(objects)
-	for _, b := range bound {
-		snapshot, _ := catalog.AsBinding(b.Binding)
-		c.bindings, c.origins[snapshot.ID()] = append(c.bindings, snapshot), origin{b, snapshot}
-	}
-	r.problems = append(r.problems, tree.located(slices.Concat(c.unreadable, leaks, withoutEchoes(problems, c.unreadable)))...)
-	return c
-}
-
 // release renders Bindings, and lays each problem where a user can mend it: at
 // the source if that still says the same, or else at the file in the output.
 func (r *runner) release(tree *built, source *claimed, s *stored, bindings []catalog.Binding, platform []api.Object) *rendered {
@@ -96,22 +51,25 @@ func (r *runner) release(tree *built, source *claimed, s *stored, bindings []cat
 	for _, b := range bindings {
 		byRef[b.Ref()] = b
 	}
-	inOutput := s.byRef()
+	committed := s.byRef()
 	for _, object := range source.platform {
-		delete(inOutput, api.RefOf(object))
+		delete(committed, api.RefOf(object))
 	}
-	var inSource api.Problems
+	var inSource, inOutputs api.Problems
 	for _, p := range problems {
 		b, isBinding := byRef[p.Object]
+		if source.awaitsUnbound(b, p.Field) {
+			continue
+		}
 		if from, ok := source.origins[b.ID()]; isBinding && ok && from.snapshot.Digest() == b.Digest() {
 			inSource = append(inSource, from.Trace(p))
-		} else if o, ok := inOutput[p.Object]; ok {
-			r.problems = append(r.problems, o.located(p))
+		} else if o, ok := committed[p.Object]; ok {
+			inOutputs = append(inOutputs, o.located(p))
 		} else {
 			inSource = append(inSource, p)
 		}
 	}
-	r.problems = append(r.problems, tree.located(withoutEchoes(inSource, source.unreadable))...)
+	r.add(append(inOutputs, tree.located(withoutEchoes(inSource, source.unreadable))...))
 	return result
 }
 
@@ -136,44 +94,6 @@ func (r *rendered) objectCount() (n int) {
 		namespaces[one.Namespace.GetName()] = true
 	}
 	return n + len(namespaces)
-}
-
-func (s *stored) byRef() map[api.Ref]storedObject {
-	objects := map[api.Ref]storedObject{}
-	for _, o := range s.platform {
-		objects[api.RefOf(o.object)] = o
-	}
-	for _, b := range s.bindings {
-		objects[b.Ref()] = b.storedObject
-	}
-	return objects
-}
-
-// checkFilters catches a mistyped filter, which would send Bindings elsewhere or nowhere.
-func (r *runner) checkFilters(s *stored, result *rendered) {
-	environments, projects := map[string]bool{}, map[string]bool{}
-	unrouted := map[[2]string]bool{}
-	for _, b := range result.bindings {
-		projects[b.Owner.ProjectName] = true
-		for _, name := range result.environmentsOf(b) {
-			environments[name] = true
-		}
-		if key := [2]string{b.Owner.ProjectName, b.Environment}; s.route(b) == nil && !unrouted[key] {
-			unrouted[key] = true
-			r.problems.Warnf(r.ref, "spec.outputs", "no output takes project %s in %s, so its Bindings are not committed; add one, or widen a filter", key[0], key[1])
-		}
-	}
-	for i, o := range s.outputs {
-		check := func(field string, filter []string, known map[string]bool) {
-			for j, name := range filter {
-				if len(known) > 0 && !known[name] {
-					r.problems.Warnf(r.ref, catalog.At(catalog.At("spec.outputs", i)+"."+field, j), "%q matches nothing; the %s in use are: %s", name, field, catalog.List(known))
-				}
-			}
-		}
-		check("environments", o.Environments, environments)
-		check("projects", o.Projects, projects)
-	}
 }
 
 // environmentsOf returns where a Binding is, and where it may be promoted to.

@@ -29,6 +29,10 @@ type runner struct {
 	owner   gitops.Owner
 	cluster *cluster.Client
 	guard   *leak.Guard
+	// leaking is set once an object that messages quote holds a decrypted value.
+	// Until then they are not redacted, which would blot out Bindery's own
+	// words wherever a secret happens to be one.
+	leaking bool
 
 	report   Report
 	problems api.Problems

@@ -44,6 +44,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	requireShell(root)
 	command, err := root.ExecuteContextC(ctx)
 	problems, invalid := errors.AsType[api.Problems](err)
 	switch {
@@ -98,6 +99,14 @@ not; 3 a check said no.`,
 		root.AddCommand(command)
 	}
 	return root
+}
+
+// requireShell keeps "completion tcsh > file" from saving the help as a script.
+func requireShell(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
+	}
 }
 
 // version is the module's, which the Go tool derives from a tag or commit.

@@ -117,7 +117,7 @@ spec:
 	for _, problem := range problems {
 		fields = append(fields, problem.Field)
 	}
-	want := []string{"metadata.name", "spec.env[0].value", "spec.env[1].value", "spec.port", "spec.**SOPS**"}
+	want := []string{"metadata.name", "spec.env[1].value", "spec.port", "spec.**SOPS**"}
 	if !slices.Equal(fields, want) || problems.Err() == nil || strings.Contains(problems.Error(), "canary") || problems[0].Object.Group != "example.dev" {
 		t.Errorf("got %v", problems)
 	}

@@ -10,12 +10,13 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 )
 
-// Check returns a problem for each field of object whose key, value or comment
-// holds something that the source has only encrypted. No problem quotes it.
+// Check returns a problem for each field of object whose key or value holds
+// something that the source has only encrypted. No problem quotes it. Comments
+// do not count, since none is committed.
 func (g *Guard) Check(object *yaml.RNode) api.Problems {
 	var fields []string
-	g.inspect(object, func(field string, _ *yaml.Node, _ *string) {
-		if len(fields) == 0 || fields[len(fields)-1] != field {
+	g.inspect(object, func(field string, node *yaml.Node, text *string) {
+		if text == &node.Value && (len(fields) == 0 || fields[len(fields)-1] != field) {
 			fields = append(fields, field)
 		}
 	})

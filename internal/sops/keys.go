@@ -40,7 +40,7 @@ func KeysFromAgeFile(path string) (*Keys, error) {
 	if err != nil {
 		return nil, api.Problems{{File: path, Message: fmt.Sprintf("cannot read the age key file: %v; name a file that age-keygen wrote", errors.Unwrap(err))}}
 	}
-	k := &Keys{advice: "add one of their private age keys to " + path}
+	k := &Keys{advice: "add one of their private keys to " + path + ", which takes age keys alone"}
 	if err := k.held.addAge(string(content)); err != nil {
 		return nil, api.Problems{{File: path, Message: err.Error()}}
 	}

@@ -24,6 +24,10 @@ type Options struct {
 	// Variables holds what the caller resolved for PostBuild.SubstituteFrom.
 	// PostBuild.Substitute wins over it.
 	Variables map[string]string
+	// Derived, if set, is told each text that substitution makes from a
+	// variable. A function or YAML may have changed the value on the way, so
+	// this is how a caller keeps track of secret ones.
+	Derived func(variable, text string)
 }
 
 // Result is the outcome of a build.

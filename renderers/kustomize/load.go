@@ -24,6 +24,7 @@ func (b *builder) loadReferences(l *layer) {
 	b.layers[l.dir] = l
 	b.open = append(b.open, l.dir)
 	b.customSchema = b.customSchema || len(l.spec.OpenAPI) > 0
+	l.edited = l.edited || len(*l.spec.CheckDeprecatedFields()) > 0
 	b.refuseHelm(l)
 	filterReferences(&l.spec, func(ref reference) bool {
 		loaded, ok := b.load(l.at(ref.field), l.dir, ref)
@@ -177,6 +178,10 @@ func (b *builder) loadFile(at api.Problem, name string, r role) bool {
 		return true
 	}
 	content = bytes.TrimPrefix(content, []byte(byteOrderMark))
+	// kustomize finds no second document in a file whose lines end in CR alone.
+	if !bytes.ContainsRune(content, '\n') {
+		content = bytes.ReplaceAll(content, []byte("\r"), []byte("\n"))
+	}
 	b.tree.overlay[name] = content
 	// Two faults cannot wait for kustomize to fail: it reads only the first
 	// document of UTF-16, and an alias inside its own anchor overflows the stack.

@@ -112,7 +112,7 @@ c/p.yaml:6: ConfigMap/typo: the patch matches no object; check its apiVersion, k
 		"substitution": {
 			files: files{"a.yaml": cm("a") + "data:\n  a.b: ${X}-${Y} ${Z:=z}\n  c: ${X}\n---\n" + cm("b") + "data:\n  n1: ${N}\n  b1: ${B}\n  s: x${N}\n---\n" +
 				cm("c") + "data:\n  k: ${BAD}\n---\n" + cm("d") + "data:\n  k: ${\n"},
-			options: `postBuild: {substitute: {"N": "1", B: "yes", BAD: "a: b", a-b: c}}`, rest: "b", want: `
+			options: `postBuild: {substitute: {"N": "1", B: "yes", BAD: "a: b", a-b: c}}`, rest: "a b", want: `
 build.postBuild: "a-b" is not a variable name; use letters, digits and _, and no digit first
 a.yaml:6: ConfigMap/a: data.a.b: variable X is not set; set it in postBuild, give it a default, or write $${ for a literal ${
 a.yaml:6: ConfigMap/a: data.a.b: variable Y is not set; set it in postBuild, give it a default, or write $${ for a literal ${

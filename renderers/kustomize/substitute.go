@@ -45,8 +45,13 @@ func (b *builder) substitute(objects []*yaml.RNode, opts Options) []*yaml.RNode 
 		}
 		after, err := vars.apply(object)
 		if err != nil {
-			b.explainSubstitution(node, vars, err)
-		} else if !b.reportMalformed(after) {
+			// With stand-ins the object stays, and what refers to it still finds it.
+			after, err = b.explainSubstitution(node, vars, err).apply(object)
+		}
+		if err == nil {
+			vars.trace(node, after.YNode(), opts.Derived)
+		}
+		if err == nil && !b.reportMalformed(after) {
 			b.warnOfRetyping(node, after.YNode())
 			done = append(done, after)
 		}
@@ -102,12 +107,14 @@ func (v variables) apply(object *yaml.RNode) (*yaml.RNode, error) {
 }
 
 // explainSubstitution reports each field whose variables fail, or else err.
-func (b *builder) explainSubstitution(node *yaml.Node, vars variables, err error) {
-	explained := false
+// It returns vars with each unset variable standing for its own name.
+func (b *builder) explainSubstitution(node *yaml.Node, vars variables, err error) variables {
+	explained, completed := false, maps.Clone(vars)
 	visitScalars(node, nil, "", func(field string, s, _ *yaml.Node) {
 		at := api.Problem{Object: refOf(node), Field: field}
 		unset, malformed := vars.unsetIn(s.Value)
 		for _, name := range unset {
+			completed[name] = name
 			b.reportAt(at, "variable %s is not set; set it in postBuild, give it a default, or write $${ for a literal ${", name)
 		}
 		if malformed {
@@ -118,6 +125,28 @@ func (b *builder) explainSubstitution(node *yaml.Node, vars variables, err error
 	if !explained {
 		b.reportAt(api.Problem{Object: refOf(node)}, "%v", err)
 	}
+	return completed
+}
+
+// trace tells derived what each field that reads a variable became: as text,
+// and as YAML then read it.
+func (v variables) trace(before, after *yaml.Node, derived func(variable, text string)) {
+	visitScalars(before, after, "", func(_ string, was, is *yaml.Node) {
+		if derived == nil || !strings.Contains(was.Value, "$") {
+			return
+		}
+		var read []string
+		text, _ := envsubst.Eval(was.Value, func(name string) (string, bool) {
+			read = append(read, name)
+			return v[name], true
+		})
+		for _, name := range read {
+			derived(name, text)
+			if is != nil {
+				visitScalars(is, nil, "", func(_ string, s, _ *yaml.Node) { derived(name, s.Value) })
+			}
+		}
+	})
 }
 
 // unsetIn lists the variables that text needs and v lacks. envsubst stops at
