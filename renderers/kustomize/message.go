@@ -19,6 +19,7 @@ func (b *builder) blame(top *layer, err error) (*layer, string) {
 		}
 		message = inner
 	}
+	message = stepPath.ReplaceAllString(message, "") // a step's fault is its layer's
 	blamed, start := top, 0
 	for _, l := range b.order {
 		for _, wrapper := range []string{"recursed accumulation of path '", "couldn't make target for path '"} {
@@ -32,12 +33,14 @@ func (b *builder) blame(top *layer, err error) (*layer, string) {
 }
 
 var (
+	stepPath = regexp.MustCompile("/" + regexp.QuoteMeta(stepDir) + `\d+`)
 	wrappers = regexp.MustCompile("(?s)" + strings.Join([]string{
 		"trouble configuring builtin \\w+ with config: `.*\n`: ",
 		`accumulation err='.*': (recursed merging from path '[^']*': )`,
 		`(accumulating (resources|components)|loading KV pairs|invalid Kustomization|MalformedYAMLError): `,
 		`(error (converting YAML to|unmarshaling) JSON|while decoding JSON|json|yaml): `,
 		`merging from generator .*\}: `,
+		`(loading|plugin) (transformer|\w+\.builtin\.\S+ fails configuration): `,
 		`Failed to read kustomization file under [^\n]*\n`,
 		`accumulation err='|': must build at directory.*`,
 	}, "|"))

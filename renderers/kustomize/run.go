@@ -64,7 +64,10 @@ func (b *builder) writeEdited() error {
 			continue
 		}
 		l.edited = false
-		spec := l.spec
+		spec, err := b.withoutDeprecated(l)
+		if err != nil {
+			return err
+		}
 		if spec.MetaData == nil {
 			spec.MetaData = &types.ObjectMeta{} // kustomize refuses a kustomization with no field
 		}

@@ -24,13 +24,15 @@ type tree struct {
 	ctx     context.Context
 	source  fs.FS
 	overlay map[string][]byte
+	// steps holds the folders that exist only in the overlay.
+	steps map[string]bool
 	// failure is the first error that is no fault of the input. It is kept here
 	// because kustomize drops or flattens the errors that it is given.
 	failure error
 }
 
 func newTree(ctx context.Context, source fs.FS) *tree {
-	return &tree{ctx: ctx, source: source, overlay: map[string][]byte{}}
+	return &tree{ctx: ctx, source: source, overlay: map[string][]byte{}, steps: map[string]bool{}}
 }
 
 func (t *tree) err() error {
@@ -57,7 +59,7 @@ func (t *tree) isDir(name string) (bool, error) {
 	if _, ok := t.overlay[name]; ok {
 		return false, nil
 	}
-	if name == probeDir {
+	if name == probeDir || t.steps[name] {
 		return true, nil
 	}
 	info, err := fs.Stat(t.source, name)
