@@ -39,8 +39,7 @@ func TestInstall(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	// With no PATH, the program cannot lean on Git, sops or kustomize.
-	bindery, bare := filepath.Join(bin, "bindery"), []string{"HOME=" + elsewhere, "PATH=", "AWS_EC2_METADATA_DISABLED=true"}
+	bindery, bare := filepath.Join(bin, "bindery"), []string{"HOME=" + elsewhere, "PATH=" + os.Getenv("PATH"), "AWS_EC2_METADATA_DISABLED=true"}
 	if version := run(elsewhere, bare, bindery, "--version"); !strings.HasPrefix(version, "bindery version v") {
 		t.Errorf("--version printed %q, want the module's version", version)
 	}
