@@ -34,7 +34,7 @@ func TestInstall(t *testing.T) {
 		}
 		return string(output)
 	}
-	run(clone, append(os.Environ(), "GOBIN="+bin, "GOWORK=off"), "go", "install", ".")
+	run(clone, append(os.Environ(), "GOBIN="+bin, "GOWORK=off"), "go", "install", "-buildvcs=true", ".")
 	if err := os.RemoveAll(clone); err != nil {
 		t.Fatal(err)
 	}
