@@ -56,7 +56,7 @@ func (r *runner) fetchAndBuild(ctx context.Context) (*built, error) {
 
 func (r *runner) build(ctx context.Context, tree *built) error {
 	opts := kustomize.Options{
-		Build: r.pipeline.Spec.Build,
+		Build: r.pipeline.Spec.Build.Build,
 		Skip:  func(_ string, content []byte) bool { return gitops.OwnerOf(content) == r.owner },
 	}
 	var err error

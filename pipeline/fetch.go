@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
+
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/ignore"
@@ -24,6 +26,9 @@ type source struct {
 	revision string
 	// folder goes before a file's path in a message, so that it can be opened.
 	folder string
+	// kustomization is set if the source was reached through one, and then says
+	// how to decrypt and build it.
+	kustomization *kustomizev1.Kustomization
 	// changed reports whether the source has moved on since it was fetched.
 	changed func(context.Context) (bool, error)
 }

@@ -2,6 +2,18 @@ package bindery
 
 import "github.com/fluxcd/pkg/apis/kustomize"
 
+// PipelineBuild is a Build, and how far it may reach.
+type PipelineBuild struct {
+	Build `json:",inline"`
+	// Recursive also builds the Flux Kustomizations that the build yields.
+	Recursive bool `json:"recursive,omitempty"`
+	// LocalSources maps the sources of those Kustomizations, each written
+	// <kind>/<namespace>/<name>, to local folders.
+	LocalSources map[string]string `json:"localSources,omitempty"`
+	// AllowRemoteBases lets kustomizations refer to other repositories and URLs.
+	AllowRemoteBases bool `json:"allowRemoteBases,omitempty"`
+}
+
 // Build says how to build a source. Its fields are those of a Flux
 // Kustomization, under the same names and with the same meaning.
 type Build struct {

@@ -14,37 +14,13 @@ type Pipeline struct {
 // PipelineSpec configures the stages. Local paths are relative to the file
 // that holds the Pipeline.
 type PipelineSpec struct {
-	Source     Source     `json:"source"`
-	Build      Build      `json:"build,omitzero"`
-	Decryption Decryption `json:"decryption,omitzero"`
+	Source     Source        `json:"source"`
+	Build      PipelineBuild `json:"build,omitzero"`
+	Decryption Decryption    `json:"decryption,omitzero"`
 	// Outputs take the Bindings. Each goes to the first output that matches.
 	Outputs []Output `json:"outputs,omitempty"`
 	// AllowEmpty lets a build with no objects prune what earlier runs wrote.
 	AllowEmpty bool `json:"allowEmpty,omitempty"`
-}
-
-// Source is the tree to build. Set one field.
-type Source struct {
-	// Dir is a local folder.
-	Dir string     `json:"dir,omitempty"`
-	Git *GitSource `json:"git,omitempty"`
-}
-
-// GitSource is one commit of a repository.
-type GitSource struct {
-	// URL is a local path, or an HTTPS or SSH address.
-	URL string `json:"url"`
-	// Ref defaults to the repository's default branch.
-	Ref GitRef `json:"ref,omitzero"`
-	// SecretRef names credentials in the cluster, under Flux's key names.
-	SecretRef *SecretRef `json:"secretRef,omitempty"`
-}
-
-// GitRef picks a commit. Commit wins over Tag, and Tag over Branch, as in Flux.
-type GitRef struct {
-	Branch string `json:"branch,omitempty"`
-	Tag    string `json:"tag,omitempty"`
-	Commit string `json:"commit,omitempty"`
 }
 
 // SecretRef names a Secret in the Pipeline's namespace.
@@ -71,6 +47,9 @@ type Output struct {
 	Projects []string `json:"projects,omitempty"`
 	// Manifests also commits the Kubernetes objects that the Bindings become.
 	Manifests bool `json:"manifests,omitempty"`
+	// Resources also commits the built objects that are not of Bindery's kinds,
+	// one to a file. Secrets are never among them. The filters do not apply.
+	Resources bool `json:"resources,omitempty"`
 }
 
 // GitOutput is a folder on a branch.
