@@ -1,9 +1,20 @@
 # build, demo and test need only Go, Git and make. The others install what
 # they need into .tools, with micromamba.
 
-TOOLS := $(CURDIR)/.tools
+# The conda-forge packages whose programs the tests in e2e start.
+SERVERS := kubernetes-server=1.34.3 etcd=3.4.16
+LINTER := golangci-lint=2.12.2
 
-.PHONY: build demo test lint clean
+# A prefix is marked with a checksum of its pins, so changing one reinstalls it.
+installed = .tools/$(1)/.pins-$(firstword $(shell echo '$(2)' | cksum))
+
+define install
+rm -rf $(@D)
+micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge $(1)
+touch $@
+endef
+
+.PHONY: build demo test e2e lint clean
 
 build:
 	go build -o bin/bindery .
@@ -19,11 +30,18 @@ demo: build
 test:
 	go test ./...
 
-lint: $(TOOLS)/lint/bin/golangci-lint
-	$< run ./...
+# The tests build the program themselves, which Go's test cache cannot see.
+e2e: $(call installed,servers,$(SERVERS))
+	go test -tags e2e -count=1 ./e2e/...
 
-$(TOOLS)/lint/bin/golangci-lint: | micromamba
-	micromamba create -q -y -p $(TOOLS)/lint -c conda-forge golangci-lint=2.12.2
+lint: $(call installed,lint,$(LINTER))
+	.tools/lint/bin/golangci-lint run ./...
+
+$(call installed,servers,$(SERVERS)): | micromamba
+	$(call install,$(SERVERS))
+
+$(call installed,lint,$(LINTER)): | micromamba
+	$(call install,$(LINTER))
 
 .PHONY: micromamba
 micromamba:

@@ -1,0 +1,95 @@
+//go:build e2e
+
+// Package e2e tests the bindery program against real servers, which make e2e
+// installs. Each server has a file with a function that starts it on loopback
+// and stops it when the test ends. A new one also needs a pin in the
+// Makefile's SERVERS.
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+const (
+	repository = ".."
+	// The program is built beside the servers, where a later run can reuse it.
+	programs = repository + "/.tools/servers/bin"
+)
+
+func TestMain(m *testing.M) {
+	build := exec.Command("go", "build", "-o", filepath.Join(programs, "bindery"), repository)
+	if output, err := build.CombinedOutput(); err != nil {
+		fmt.Fprintf(os.Stderr, "building bindery: %v\n%s", err, output)
+		os.Exit(1)
+	}
+	m.Run()
+}
+
+// program returns the absolute path of bindery or of an installed server.
+func program(t *testing.T, name string) string {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join(programs, name))
+	check(t, err)
+	if _, err := os.Stat(path); err != nil {
+		t.Fatalf("%v; make e2e installs it", err)
+	}
+	return path
+}
+
+type result struct {
+	stdout, stderr string
+	status         int
+}
+
+// bindery runs the program in dir, with none of the user's keys or logins.
+// Its exit status is the caller's to judge.
+func bindery(t *testing.T, dir string, args ...string) result {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program(t, "bindery"), args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &stdout, &stderr
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GIT_CONFIG_NOSYSTEM=1", "AWS_EC2_METADATA_DISABLED=true"}
+	err := cmd.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+		check(t, err)
+	}
+	return result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// succeeded returns the standard output of a run that must have worked.
+func (r result) succeeded(t *testing.T) string {
+	t.Helper()
+	if r.status != 0 {
+		t.Fatalf("bindery exited with %d:\n%s", r.status, r.stderr)
+	}
+	return r.stdout
+}
+
+// moduleFile returns a path inside a Go module, given as path@version. The
+// download runs outside this module, to leave go.mod and go.sum alone.
+func moduleFile(t *testing.T, module, path string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "go", "mod", "download", "-json", module)
+	cmd.Dir, cmd.Stderr = t.TempDir(), os.Stderr
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("downloading %s: %v\n%s", module, err, output)
+	}
+	var download struct{ Dir string }
+	check(t, json.Unmarshal(output, &download))
+	return filepath.Join(download.Dir, path)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}

@@ -1,0 +1,151 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const samples = repository + "/../shared/data/openchoreo-samples"
+
+func TestAPIServerAcceptsManifests(t *testing.T) {
+	server := startAPIServer(t, manifestCRDs(t)...)
+
+	t.Run("init", func(t *testing.T) {
+		dir := t.TempDir()
+		bindery(t, dir, "init", "shop").succeeded(t)
+		for _, environment := range []string{"development", "staging", "production"} {
+			server.mustAccept(t, render(t, filepath.Join(dir, "shop"), "source", "--env", environment))
+		}
+	})
+
+	t.Run("every kind", func(t *testing.T) {
+		seen := map[string]*unstructured.Unstructured{}
+		for _, file := range slices.Concat(yamlFiles(t, repository+"/renderers/release/testdata"), yamlFiles(t, "testdata/manifests")) {
+			objects := render(t, sourceOf(t, file), ".")
+			t.Run(filepath.Base(file), func(t *testing.T) { server.mustAccept(t, objects) })
+			for _, object := range objects {
+				seen[object.GetKind()] = object
+			}
+		}
+		want := []string{
+			"Backend", "BackendTrafficPolicy", "ConfigMap", "CronJob", "Deployment", "ExternalSecret", "GRPCRoute",
+			"HTTPRoute", "HTTPRouteFilter", "Namespace", "NetworkPolicy", "SecurityPolicy", "Service",
+		}
+		if got := slices.Sorted(maps.Keys(seen)); !slices.Equal(got, want) {
+			t.Errorf("rendered the kinds\n%v, want\n%v", got, want)
+		}
+
+		// The check can fail, for each kind: no schema lets unknown fields through.
+		for kind, object := range seen {
+			check(t, unstructured.SetNestedField(object.Object, "x", "spec", "misspelled"))
+			if err := server.dryRun(t, object); err == nil || !strings.Contains(err.Error(), "field not declared in schema") {
+				t.Errorf("%s with an unknown field: got %v, want a refusal of that field", kind, err)
+			}
+		}
+	})
+
+	t.Run("OpenChoreo", func(t *testing.T) {
+		if _, err := os.Stat(samples); err != nil {
+			t.Skip(err)
+		}
+		for _, sample := range sampleFolders(t) {
+			t.Run(sample, func(t *testing.T) {
+				source := sourceOf(t, append(yamlFiles(t, filepath.Join(samples, sample)), "testdata/sample-classes.yaml")...)
+				if sample != "from-source/web-apps/react-starter" {
+					server.mustAccept(t, render(t, source, "."))
+					return
+				}
+				// Its endpoint has a protocol in place of a type.
+				if r := bindery(t, source, "render", ".", "--manifests"); r.status != 2 || !strings.Contains(r.stderr, "webapp.protocol") {
+					t.Errorf("exit status %d, want a refusal of webapp.protocol:\n%s", r.status, r.stderr)
+				}
+			})
+		}
+	})
+}
+
+func (s *apiServer) dryRun(t *testing.T, object *unstructured.Unstructured) error {
+	body, err := object.MarshalJSON()
+	check(t, err)
+	return s.Patch(t.Context(), object.DeepCopy(), client.RawPatch("application/apply-patch+yaml", body),
+		client.FieldOwner("e2e"), client.ForceOwnership, client.FieldValidation("Strict"), client.DryRunAll)
+}
+
+// mustAccept stores only the Namespaces, which the other objects need.
+func (s *apiServer) mustAccept(t *testing.T, objects []*unstructured.Unstructured) {
+	t.Helper()
+	for _, object := range objects {
+		if object.GetKind() == "Namespace" {
+			check(t, client.IgnoreAlreadyExists(s.Create(t.Context(), object.DeepCopy())))
+		}
+	}
+	for _, object := range objects {
+		if err := s.dryRun(t, object); err != nil {
+			t.Errorf("%s %s/%s: %v", object.GetKind(), object.GetNamespace(), object.GetName(), err)
+		}
+	}
+}
+
+// render returns the Kubernetes objects of a source, which must have some.
+func render(t *testing.T, dir string, args ...string) []*unstructured.Unstructured {
+	t.Helper()
+	var list unstructured.UnstructuredList
+	output := bindery(t, dir, append([]string{"render", "--manifests", "-o", "json"}, args...)...).succeeded(t)
+	check(t, list.UnmarshalJSON([]byte(output)))
+	if len(list.Items) == 0 {
+		t.Fatal("nothing was rendered")
+	}
+	var objects []*unstructured.Unstructured
+	for i := range list.Items {
+		objects = append(objects, &list.Items[i])
+	}
+	return objects
+}
+
+// sourceOf copies files into a folder of their own.
+func sourceOf(t *testing.T, files ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for _, file := range files {
+		content, err := os.ReadFile(file)
+		check(t, err)
+		check(t, os.WriteFile(filepath.Join(dir, filepath.Base(file)), content, 0o600))
+	}
+	return dir
+}
+
+func yamlFiles(t *testing.T, dir string) []string {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(dir, "*.yaml"))
+	if len(files) == 0 {
+		t.Fatalf("no YAML in %s: %v", dir, err)
+	}
+	return files
+}
+
+// sampleFolders leaves out platform-config, which holds no Claim.
+func sampleFolders(t *testing.T) []string {
+	t.Helper()
+	var folders []string
+	check(t, fs.WalkDir(os.DirFS(samples), ".", func(name string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(name, ".yaml") && !strings.HasPrefix(name, "platform-config/") {
+			folders = append(folders, filepath.Dir(name))
+		}
+		return err
+	}))
+	if len(folders) == 0 {
+		t.Fatalf("no samples in %s", samples)
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
