@@ -44,6 +44,10 @@ func (w wanted) put(f folder, file string, object any) {
 	}
 }
 
+func (w wanted) putEncoded(f folder, file string, content []byte) {
+	w.files[f.branch][path.Join(f.path, file)] = w.owner.Mark(content)
+}
+
 func (w wanted) leave(o storedObject) { w.files[o.branch][o.file] = o.content }
 
 // keep holds a folder open, unless someone else's file already does.
@@ -146,11 +150,14 @@ func (w wanted) putPlatform(s *stored, source *claimed, result *rendered) {
 	}
 }
 
-func (r *runner) planRun(s *stored, source *claimed, result *rendered) ([]*change, error) {
+func (r *runner) planRun(tree *built, s *stored, source *claimed, result *rendered) ([]*change, error) {
 	w := r.want(s)
 	w.putBindings(s, result, func(catalog.Binding) bool { return true })
 	w.putPlatform(s, source, result)
-	return r.plan(s, w, layout.Environments, layout.Platform)
+	if err := r.putResources(w, s, tree); err != nil {
+		return nil, err
+	}
+	return r.plan(s, w, layout.Environments, layout.Platform, layout.Resources)
 }
 
 // plan compares what is wanted with the tips, below the given folders of each output.

@@ -31,7 +31,7 @@ func (r *runner) render(tree *built, s *stored) (plan []*change, err error) {
 		r.checkFilters(s, result)
 		stage.count(len(bindings), "bindings")
 		stage.count(result.objectCount(), "objects")
-		plan, err = r.planRun(s, source, result)
+		plan, err = r.planRun(tree, s, source, result)
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 const (
 	Environments = "environments"
 	Platform     = "platform"
+	Resources    = "resources"
 )
 
 // Keep is the file that holds a folder open. Flux fails on a missing folder,
@@ -45,6 +46,19 @@ func Manifest(environment string, ref api.Ref) string {
 // PlatformObject returns the file of a Class, an Environment or their like.
 func PlatformObject(ref api.Ref) string {
 	return path.Join(Platform, ref.Namespace, file(ref.Kind, ref.Name))
+}
+
+// Resource returns the file of a built object that is committed as it is. The
+// qualifier, if any, tells it from another of the same kind and name.
+func Resource(ref api.Ref, qualifier string) string {
+	folder := "_cluster"
+	if ref.Namespace != "" {
+		folder = names.Fit(names.MaxLabel, ref.Namespace)
+	}
+	if qualifier != "" {
+		ref.Kind += "." + qualifier
+	}
+	return path.Join(Resources, folder, file(ref.Kind, ref.Name))
 }
 
 func file(kind, name string) string { return names.File(strings.ToLower(kind) + "-" + name) }
