@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/getsops/sops/v3"
 	"github.com/getsops/sops/v3/keys"
@@ -26,10 +27,10 @@ func (k *Keys) dataKey(metadata sops.Metadata) ([]byte, error) {
 	var failures []error
 	locked := slices.Clone(metadata.KeyGroups)
 	// Keys in memory go first for all groups: the others cost a process or a request.
-	for _, unwrap := range k.sources() {
+	for source, unwrap := range k.sources() {
 		locked = slices.DeleteFunc(locked, func(group sops.KeyGroup) bool {
 			return len(shares) < needed && slices.ContainsFunc(group, func(key keys.MasterKey) bool {
-				share, err := unwrap(key)
+				share, err := k.unwrapOnce(source, key, unwrap)
 				if err == nil {
 					shares = append(shares, share)
 				} else if !errors.Is(err, errNotHeld) {
@@ -52,11 +53,25 @@ func (k *Keys) dataKey(metadata sops.Metadata) ([]byte, error) {
 	return dataKey, nil
 }
 
+// attempt is one source's try at one wrapped data key.
+type attempt struct {
+	source             int
+	recipient, wrapped string
+}
+
+// unwrapOnce shares an attempt among the files that hold the same data key,
+// such as copies of a file, or one file in several builds.
+func (k *Keys) unwrapOnce(source int, key keys.MasterKey, unwrap func(keys.MasterKey) ([]byte, error)) ([]byte, error) {
+	once, _ := k.unwrapped.LoadOrStore(attempt{source, describe(key), string(key.EncryptedDataKey())},
+		sync.OnceValues(func() ([]byte, error) { return unwrap(key) }))
+	return once.(func() ([]byte, error))()
+}
+
 func (k *Keys) sources() []func(keys.MasterKey) ([]byte, error) {
 	if k.ambient != nil {
 		return []func(keys.MasterKey) ([]byte, error){k.ambient.unwrapHeld, k.ambient.unwrapLocal, k.ambient.unwrapRemote}
 	}
-	return []func(keys.MasterKey) ([]byte, error){k.held.unwrap}
+	return []func(keys.MasterKey) ([]byte, error){k.held.unwrap, k.credentials.unwrap}
 }
 
 // noKey explains why the data key could not be had.

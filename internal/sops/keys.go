@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"filippo.io/age"
 	agearmor "filippo.io/age/armor"
@@ -20,15 +21,20 @@ import (
 	"github.com/getsops/sops/v3/pgp"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/cloud"
 )
 
 // Keys are the private keys of one run. They are safe for concurrent use.
 type Keys struct {
 	held keyring
+	// credentials are those of a Secret, if the keys came from one.
+	credentials credentials
 	// ambient is nil unless the user's own keys and credentials may be used.
 	ambient *ambient
 	// advice says how to supply a key that is missing.
 	advice string
+	// unwrapped has a func() ([]byte, error) for each attempt, which runs once.
+	unwrapped sync.Map
 }
 
 // KeysFromAgeFile returns the keys in an age identity file, and no others.
@@ -48,10 +54,12 @@ func KeysFromAgeFile(path string) (*Keys, error) {
 }
 
 // KeysFromSecret returns the keys in a Flux decryption Secret, and no others:
-// age keys under names that end in .agekey, and PGP keys under .asc. As in
-// Flux, other entries are passed over.
+// age keys under names that end in .agekey, PGP keys under .asc, and the
+// credentials in sops.aws-kms, sops.azure-kv, sops.gcp-kms and sops.vault-token.
+// As in Flux, other entries are passed over.
 func KeysFromSecret(data map[string][]byte) (*Keys, error) {
-	k := &Keys{advice: "add one of their private keys to the decryption Secret, under a name that ends in .agekey or .asc"}
+	k := &Keys{advice: "add one of their private keys to the decryption Secret, under a name that ends in .agekey or .asc, " +
+		"or a credential that may use one, as " + cloud.AWSEntry + ", " + cloud.AzureEntry + ", " + cloud.GCPEntry + " or " + cloud.VaultEntry}
 	var problems api.Problems
 	for _, name := range slices.Sorted(maps.Keys(data)) {
 		var err error
@@ -60,6 +68,8 @@ func KeysFromSecret(data map[string][]byte) (*Keys, error) {
 			err = k.held.addAge(string(data[name]))
 		case ".asc":
 			err = k.held.addPGP(data[name])
+		default:
+			err = k.credentials.add(name, data[name])
 		}
 		if err != nil {
 			problems = append(problems, api.Problem{Message: fmt.Sprintf("entry %s of the decryption Secret: %v", name, err)})

@@ -17,6 +17,8 @@ func TestLeftovers(t *testing.T) {
 		"kind: Secret\ndata:\n  a: |\n    " + encoded[:30] + "\n    " + encoded[30:]: {"data.a"},
 		"kind: ConfigMap\nbinaryData: {a: " + encoded + "}":                          {"binaryData.a"},
 		"kind: Secret\ndata: {sops_age__list_0__map_enc: eA==, sops_mac: eA==}":      {"data.sops_age__list_0__map_enc"},
+		"kind: Secret\ndata: {sops_version: eA==}":                                   {"data.sops_version"},
+		"kind: Secret\ndata: {sops_kms__list_0__map_context__map_my-app: eA==}":      {"data.sops_kms__list_0__map_context__map_my-app"},
 		"kind: ConfigMap\ndata: {sops_enabled: 'true', check: 'grep ENC[AES256'}":    nil,
 		"kind: HelmRelease\nspec: {values: {sops: {enabled: true}}}":                 nil,
 	} {

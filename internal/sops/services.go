@@ -5,14 +5,19 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
+	"github.com/aws/smithy-go"
+	"github.com/getsops/sops/v3/hcvault"
 	"github.com/getsops/sops/v3/keys"
 	"github.com/getsops/sops/v3/pgp"
 	vault "github.com/hashicorp/vault/api"
+	"golang.org/x/oauth2"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
@@ -21,8 +26,9 @@ const serviceTimeout = 30 * time.Second
 
 // services asks cloud KMS and Vault for data keys.
 type services struct {
-	// down has the error of each key whose service failed, so that other files do not wait for it too.
-	down sync.Map
+	// failed has the error of each key whose service is away or denies access,
+	// so that other files do not ask again.
+	failed sync.Map
 }
 
 func (s *services) unwrapRemote(key keys.MasterKey) ([]byte, error) {
@@ -32,21 +38,47 @@ func (s *services) unwrapRemote(key keys.MasterKey) ([]byte, error) {
 	if _, isLocal := key.(*pgp.MasterKey); !ok || isLocal {
 		return nil, errNotHeld
 	}
-	if known, ok := s.down.Load(describe(key)); ok {
+	if transit, ok := key.(*hcvault.MasterKey); ok {
+		if err := checkTransit(transit); err != nil {
+			return nil, &serviceError{key: describe(key), err: err}
+		}
+	}
+	return s.ask(key, remote.DecryptContext)
+}
+
+// checkTransit keeps a file from aiming the token at a local socket, or at a
+// path other than a decryption's. SOPS checks the address against its allow-list.
+func checkTransit(key *hcvault.MasterKey) error {
+	if scheme, _, _ := strings.Cut(strings.ToLower(key.VaultAddress), "://"); scheme != "https" && scheme != "http" {
+		return errors.New("vault_address is not an http or https URL")
+	}
+	if slices.Contains(strings.Split(key.EnginePath+"/"+key.KeyName, "/"), "..") {
+		return errors.New(`engine_path and key_name may not hold ".."`)
+	}
+	return nil
+}
+
+func (s *services) ask(key keys.MasterKey, decrypt func(context.Context) ([]byte, error)) ([]byte, error) {
+	if known, ok := s.failed.Load(describe(key)); ok {
 		return nil, known.(error)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), serviceTimeout)
 	defer cancel()
-	dataKey, err := remote.DecryptContext(ctx)
+	dataKey, err := decrypt(ctx)
 	if err == nil {
 		return dataKey, nil
 	}
 	failure := &serviceError{key: describe(key), err: err}
-	if failure.transient() {
-		s.down.Store(failure.key, failure)
+	if failure.transient() || failure.denied() {
+		s.failed.Store(failure.key, failure)
 	}
 	return nil, failure
 }
+
+// tokenError is a failure to log in to Google Cloud.
+type tokenError struct{ error }
+
+func (e tokenError) Unwrap() error { return e.error }
 
 // serviceError is a key service's failure. The service never saw a value, so its words may be shown.
 type serviceError struct {
@@ -62,20 +94,57 @@ func (e *serviceError) Unwrap() error { return e.err }
 
 // transient tells a service that is away or overloaded from one that said no.
 func (e *serviceError) transient() bool {
-	var aws interface{ HTTPStatusCode() int }
-	httpStatus := 0
-	if response, ok := errors.AsType[*vault.ResponseError](e.err); ok {
-		httpStatus = response.StatusCode
-	} else if response, ok := errors.AsType[*azcore.ResponseError](e.err); ok {
-		httpStatus = response.StatusCode
-	} else if errors.As(e.err, &aws) {
-		httpStatus = aws.HTTPStatusCode()
-	}
 	switch status.Code(e.err) {
 	case codes.Unavailable, codes.DeadlineExceeded, codes.ResourceExhausted, codes.Internal:
 		return true
 	}
+	httpStatus := e.httpStatus()
 	_, unreachable := errors.AsType[*net.OpError](e.err)
 	return unreachable || errors.Is(e.err, context.DeadlineExceeded) ||
-		httpStatus == http.StatusTooManyRequests || httpStatus >= http.StatusInternalServerError
+		httpStatus == http.StatusTooManyRequests || httpStatus >= http.StatusInternalServerError ||
+		e.awsCode() == "ThrottlingException" ||
+		// The login libraries flatten a network error into text.
+		e.atLogin() && httpStatus == 0
+}
+
+// denied reports a refusal of the caller, which holds for every file, and not of one file's ciphertext.
+func (e *serviceError) denied() bool {
+	code, httpStatus := status.Code(e.err), e.httpStatus()
+	return e.atLogin() || e.awsCode() == "AccessDeniedException" ||
+		code == codes.PermissionDenied || code == codes.Unauthenticated ||
+		httpStatus == http.StatusUnauthorized || httpStatus == http.StatusForbidden
+}
+
+func (e *serviceError) atLogin() bool {
+	_, google := errors.AsType[tokenError](e.err)
+	_, azure := errors.AsType[*azidentity.AuthenticationFailedError](e.err)
+	return google || azure
+}
+
+func (e *serviceError) awsCode() string {
+	if response, ok := errors.AsType[smithy.APIError](e.err); ok {
+		return response.ErrorCode()
+	}
+	return ""
+}
+
+// httpStatus returns the status that the service answered with, or 0.
+func (e *serviceError) httpStatus() int {
+	if response, ok := errors.AsType[*vault.ResponseError](e.err); ok {
+		return response.StatusCode
+	}
+	if response, ok := errors.AsType[*azcore.ResponseError](e.err); ok {
+		return response.StatusCode
+	}
+	if login, ok := errors.AsType[*azidentity.AuthenticationFailedError](e.err); ok && login.RawResponse != nil {
+		return login.RawResponse.StatusCode
+	}
+	if login, ok := errors.AsType[*oauth2.RetrieveError](e.err); ok {
+		return login.Response.StatusCode
+	}
+	var aws interface{ HTTPStatusCode() int }
+	if errors.As(e.err, &aws) {
+		return aws.HTTPStatusCode()
+	}
+	return 0
 }
