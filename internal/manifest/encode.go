@@ -58,30 +58,39 @@ func Encode(object any) []byte {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(quoteIndented(u.Object)); err != nil {
+	if err := encoder.Encode(quoteUnsafe(u.Object)); err != nil {
 		panic(fmt.Sprintf("encode %T: %v", object, err))
 	}
 	return out.Bytes()
 }
 
-// quoteIndented returns a copy in which text that starts with white space is
-// quoted. As a block, go-yaml writes it in a form that does not read back.
-func quoteIndented(value any) any {
+// quoted is text that is written in double quotes, as a key or a value.
+type quoted string
+
+func (q quoted) MarshalYAML() (any, error) {
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(q)}, nil
+}
+
+// quoteUnsafe returns a copy with quotes on the text that go-yaml would write
+// in a form that does not read back: a block that starts with white space, the
+// line breaks of YAML 1.1, and its merge and value keys.
+func quoteUnsafe(value any) any {
 	switch value := value.(type) {
 	case string:
-		if strings.Contains(value, "\n") && strings.TrimSpace(value[:1]) == "" || strings.ContainsAny(value, "\u0085\u2028\u2029") {
-			return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: value}
+		indented := strings.Contains(value, "\n") && strings.TrimSpace(value[:1]) == ""
+		if indented || strings.ContainsAny(value, "\u0085\u2028\u2029") || value == "<<" || value == "=" {
+			return quoted(value)
 		}
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = quoteIndented(item)
+			items[i] = quoteUnsafe(item)
 		}
 		return items
 	case map[string]any:
-		fields := make(map[string]any, len(value))
+		fields := make(map[any]any, len(value))
 		for key, item := range value {
-			fields[key] = quoteIndented(item)
+			fields[quoteUnsafe(key)] = quoteUnsafe(item)
 		}
 		return fields
 	}
