@@ -44,12 +44,13 @@ func New(objects []api.Object) (*Catalog, api.Problems) {
 	var problems api.Problems
 	for _, o := range objects {
 		ref := api.RefOf(o)
-		if c.objects[keyOf(ref)] != nil {
-			problems.Errorf(ref, "metadata.name", "is defined twice; rename or remove one")
+		if first := c.objects[keyOf(ref)]; first != nil {
+			problems.Errorf(ref, "metadata.name", "%s", clash(first, o))
 			continue
 		}
 		c.objects[keyOf(ref)] = o
 	}
+	slices.SortFunc(problems, func(a, b api.Problem) int { return cmp.Compare(a.String(), b.String()) })
 	for _, k := range slices.SortedFunc(maps.Keys(c.objects), func(a, b key) int {
 		return cmp.Or(cmp.Compare(a.organization, b.organization), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
 	}) {
@@ -60,6 +61,18 @@ func New(objects []api.Object) (*Catalog, api.Problems) {
 		c.overrides[component] = append(c.overrides[component], o)
 	}
 	return c, problems
+}
+
+// clash words the fact that two objects have one name. Bindings of different
+// Claims can: cart in pre-production, and cart-pre in production.
+func clash(first, second api.Object) string {
+	a, _ := AsBinding(first)
+	b, _ := AsBinding(second)
+	if a.Environment == b.Environment {
+		return "is defined twice; rename or remove one"
+	}
+	x, y := a.ClaimRef().String()+" in "+a.Environment, b.ClaimRef().String()+" in "+b.Environment
+	return min(x, y) + " and " + max(x, y) + " would both be bound under this name; rename one"
 }
 
 // Objects returns the objects by organization, kind and name.
@@ -104,7 +117,9 @@ func newRef(kind, organization, name string) api.Ref {
 
 // Missing words the fact that there is no such object, with the likely typo.
 func (c *Catalog) Missing(ref api.Ref) string {
-	var siblings []string
+	siblings := slices.DeleteFunc([]string{DefaultName, "development", "staging", "production"}, func(name string) bool {
+		return builtIn(newRef(ref.Kind, ref.Namespace, name)) == nil
+	})
 	for _, o := range c.sorted {
 		if r := api.RefOf(o); r.Kind == ref.Kind && r.Namespace == ref.Namespace {
 			siblings = append(siblings, r.Name)

@@ -36,12 +36,15 @@ func Check(o api.Object) api.Problems {
 	case *openchoreo.DeploymentTrack:
 		c.owner(o.Spec.Owner)
 		c.name("spec.track", cmp.Or(o.Spec.Track, o.Name))
+		c.image("spec.image", o.Spec.Image)
 	case *openchoreo.ServiceClass:
 		c.deploymentClass(o.Spec)
 	case *openchoreo.WebApplicationClass:
 		c.deploymentClass(o.Spec)
 	case *openchoreo.ScheduledTaskClass:
 		c.taskClass(o.Spec)
+	case *openchoreo.ProxyAPIClass:
+		c.proxyClass(o.Spec)
 	case *openchoreo.APIClass:
 		for field, policy := range policiesOf(o) {
 			c.policy(field, policy)
@@ -92,6 +95,14 @@ func (c *checker) valid(field, value string, check func(string) []string) {
 
 func (c *checker) name(field, value string)  { c.valid(field, value, validation.IsDNS1123Subdomain) }
 func (c *checker) label(field, value string) { c.valid(field, value, validation.IsDNS1123Label) }
+
+// host is name with DNS's limit on each label, which Kubernetes leaves out.
+func (c *checker) host(field, value string) {
+	c.name(field, value)
+	if slices.ContainsFunc(strings.Split(value, "."), func(label string) bool { return len(label) > validation.DNS1123LabelMaxLength }) {
+		c.errorf(field, "%q is not valid: a host has at most 63 characters between dots", value)
+	}
+}
 
 func (c *checker) owner(owner openchoreo.Owner) {
 	c.name("spec.owner.projectName", owner.ProjectName)

@@ -1,9 +1,12 @@
 package catalog
 
 import (
+	"maps"
+	"net/netip"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +22,9 @@ var (
 	grpcName      = regexp.MustCompile(`^[A-Za-z_]\w*(\.[A-Za-z_]\w*)*$`)
 	origin        = regexp.MustCompile(`^(\*|[A-Za-z][A-Za-z0-9+.-]*://(\*|(\*\.)?([\w-]+\.)*[\w-]+)(:\d{1,5})?)$`)
 )
+
+// maxDuration is the longest that Gateway API can write.
+const maxDuration = 99999 * time.Hour
 
 func (c *checker) api(field string, d openchoreo.APIDefinition, external bool) {
 	c.oneOf(field+".type", d.Type, REST, GraphQL, GRPC)
@@ -80,6 +86,16 @@ func (c *checker) backend(field string, b openchoreo.Backend, external, grpc boo
 		c.errorf(field+".url", "gRPC has no base path; remove the URL's path")
 	default:
 		c.path(field+".url", u.Path, plainPath)
+		c.authority(field+".url", u)
+	}
+}
+
+func (c *checker) authority(field string, u *url.URL) {
+	if _, err := netip.ParseAddr(u.Hostname()); err != nil && u.Hostname() != "" {
+		c.host(field, strings.ToLower(u.Hostname()))
+	}
+	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
+		c.errorf(field, "must have a port from 1 to 65535")
 	}
 }
 
@@ -119,6 +135,9 @@ func (c *checker) policy(field string, p *openchoreo.APIPolicy) {
 	}
 	if p.CORS != nil {
 		c.notNegative(field+".cors.maxAge", p.CORS.MaxAge)
+		if age := p.CORS.MaxAge; age != nil && time.Duration(*age)*time.Second > maxDuration {
+			c.errorf(field+".cors.maxAge", "is more than a gateway takes; give it in seconds")
+		}
 		for i, value := range p.CORS.AllowOrigins {
 			if !origin.MatchString(value) {
 				c.errorf(At(field+".cors.allowOrigins", i), "%q is not an origin such as https://shop.example.com", value)
@@ -186,7 +205,8 @@ func (c *checker) transformations(field string, transformations []openchoreo.Tra
 		} else if removes {
 			header(at+".headerName", t.HeaderName)
 		}
-		for name, value := range t.Headers {
+		for _, name := range slices.Sorted(maps.Keys(t.Headers)) {
+			value := t.Headers[name]
 			header(at+".headers."+name, name)
 			if value == "" || strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' }) {
 				c.errorf(at+".headers."+name, "must be one line of printable ASCII")

@@ -76,6 +76,9 @@ func (c *checker) component(o *openchoreo.Component) {
 	if claims := ClaimsOf(o); len(claims) > 1 {
 		c.errorf(claims[1].Place.Field, "a Component holds one Claim at most, and this has %s too; make one an object of its own", claims[0].Place.Field)
 	}
+	if o.Spec.Source != nil {
+		c.image("spec.source.image", o.Spec.Source.Image)
+	}
 	if o.Spec.Workload != nil {
 		c.workload("spec.workload", *o.Spec.Workload)
 	}
@@ -106,9 +109,7 @@ func (c *checker) workload(field string, w openchoreo.WorkloadTemplate) {
 
 func (c *checker) container(field, name string, container openchoreo.Container) {
 	c.label(field, name)
-	if container.Image != "" && !imageReference.MatchString(container.Image) {
-		c.errorf(field+".image", "%q is not an image reference such as registry.example.com/shop/cart:1.2", container.Image)
-	}
+	c.image(field+".image", container.Image)
 	c.env(field+".env", container.Env)
 	c.resources(field+".resources", container.Resources)
 	mounted := map[string]bool{}
@@ -123,6 +124,12 @@ func (c *checker) container(field, name string, container openchoreo.Container) 
 	}
 	for name, probe := range Probes(container) {
 		c.probe(field+"."+name, probe, name == "readinessProbe")
+	}
+}
+
+func (c *checker) image(field, image string) {
+	if image != "" && !imageReference.MatchString(image) {
+		c.errorf(field, "%q is not an image reference such as registry.example.com/shop/cart:1.2", image)
 	}
 }
 
@@ -209,7 +216,7 @@ func (c *checker) override(spec bindery.BindingOverrideSpec) {
 	c.releaseState(spec.ReleaseState)
 	seen := map[string]bool{}
 	for i, host := range spec.Hostnames {
-		c.name(At("spec.hostnames", i), strings.TrimPrefix(host, "*."))
+		c.host(At("spec.hostnames", i), strings.TrimPrefix(host, "*."))
 		c.unique(seen, At("spec.hostnames", i), host)
 	}
 	for name, container := range spec.Containers {

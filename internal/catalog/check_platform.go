@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -31,6 +32,12 @@ func (c *checker) taskClass(spec openchoreo.ScheduledTaskClassSpec) {
 	}
 }
 
+func (c *checker) proxyClass(spec openchoreo.ProxyAPIClassSpec) {
+	if t := spec.Timeout; t != nil && (t.Duration < 0 || t.Duration > maxDuration || t.Duration%time.Millisecond != 0) {
+		c.errorf("spec.timeout", "must be a duration in whole milliseconds, such as 30s, or 0s for none")
+	}
+}
+
 func (c *checker) podTemplate(field string, pod corev1.PodSpec) {
 	seen := map[string]bool{}
 	for i, container := range pod.Containers {
@@ -43,7 +50,7 @@ func (c *checker) environment(o *openchoreo.Environment) {
 	c.label("metadata.name", o.Name)
 	gateway := o.Spec.Gateway
 	if gateway != nil && gateway.DNSPrefix != "" {
-		c.name("spec.gateway.dnsPrefix", gateway.DNSPrefix)
+		c.host("spec.gateway.dnsPrefix", gateway.DNSPrefix)
 	}
 	if gateway != nil && gateway.Security != nil {
 		c.url("spec.gateway.security.remoteJwks.uri", gateway.Security.RemoteJWKS.URI)
@@ -51,8 +58,8 @@ func (c *checker) environment(o *openchoreo.Environment) {
 }
 
 func (c *checker) dataPlane(spec openchoreo.DataPlaneSpec) {
-	c.name("spec.gateway.publicVirtualHost", spec.Gateway.PublicVirtualHost)
-	c.name("spec.gateway.organizationVirtualHost", spec.Gateway.OrganizationVirtualHost)
+	c.host("spec.gateway.publicVirtualHost", spec.Gateway.PublicVirtualHost)
+	c.host("spec.gateway.organizationVirtualHost", spec.Gateway.OrganizationVirtualHost)
 	for field, gateway := range map[string]*openchoreo.GatewayRef{"spec.gateway.public": spec.Gateway.Public, "spec.gateway.organization": spec.Gateway.Organization} {
 		if gateway != nil {
 			c.name(field+".name", gateway.Name)

@@ -5,6 +5,7 @@ package binding
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func (r *renderer) bind(claim catalog.Claim) []Bound {
 	b, at := claim.Binding, claim.Place
 	r.need(at.Object, "spec.owner.projectName", catalog.RefTo[*openchoreo.Project](b.Organization, b.Owner.ProjectName))
 	r.need(at.Object, at.Field+".className", b.ClassRef())
-	for name := range b.APIs {
+	for _, name := range slices.Sorted(maps.Keys(b.APIs)) {
 		if b.Kind != catalog.API {
 			r.need(at.Object, at.Field+".apis."+name+".className", b.APIClassRef(name))
 		}

@@ -16,19 +16,20 @@ func (r *renderer) workload(claim catalog.Claim, component *openchoreo.Component
 		name, namedAt = track.Spec.WorkloadName, catalog.Place{Object: api.RefOf(track), Field: "spec.workloadName"}
 	}
 	owner := claim.Binding.Component()
-	found, project, place := r.findWorkload(owner.Organization, name)
+	found, home, place := r.findWorkload(owner.Organization, name)
 	if found == nil {
 		r.need(namedAt.Object, namedAt.Field, catalog.RefTo[*openchoreo.Workload](owner.Organization, name))
 		return nil, place
 	}
-	if project != owner.ProjectName {
-		r.problems.Errorf(namedAt.Object, namedAt.Field, "Workload %q belongs to project %q, not %q; a Workload is shared only inside its project", name, project, owner.ProjectName)
+	if home.ProjectName != owner.ProjectName {
+		r.problems.Errorf(namedAt.Object, namedAt.Field, "Workload %q belongs to project %q, not %q; a Workload is shared only inside its project", name, home.ProjectName, owner.ProjectName)
 	}
 
 	snapshot := *found
 	primary := catalog.PrimaryContainer(found.Containers)
 	container := found.Containers[primary]
-	if image := cmp.Or(track.Spec.Image, container.Image, imageOf(component)); image != container.Image {
+	sharedImage := imageOf(r.componentOf(catalog.Component{Organization: owner.Organization, Owner: home}))
+	if image := cmp.Or(track.Spec.Image, container.Image, imageOf(component), sharedImage); image != container.Image {
 		container.Image = image
 		snapshot.Containers = catalog.Merged(found.Containers, map[string]openchoreo.Container{primary: container})
 	}
@@ -37,15 +38,16 @@ func (r *renderer) workload(claim catalog.Claim, component *openchoreo.Component
 
 // findWorkload looks for a Workload, then for a Component that holds one or
 // names an image, which is the least that a Workload says.
-func (r *renderer) findWorkload(organization, name string) (_ *openchoreo.WorkloadTemplate, project string, _ catalog.Place) {
+func (r *renderer) findWorkload(organization, name string) (*openchoreo.WorkloadTemplate, openchoreo.Owner, catalog.Place) {
 	if w := catalog.Get[*openchoreo.Workload](r.source, organization, name); w != nil {
-		return &w.Spec.WorkloadTemplate, w.Spec.Owner.ProjectName, catalog.Place{Object: api.RefOf(w), Field: "spec"}
+		return &w.Spec.WorkloadTemplate, w.Spec.Owner, catalog.Place{Object: api.RefOf(w), Field: "spec"}
 	}
 	c := catalog.Get[*openchoreo.Component](r.source, organization, name)
 	if c == nil || c.Spec.Workload == nil && imageOf(c) == "" {
-		return nil, "", catalog.Place{}
+		return nil, openchoreo.Owner{}, catalog.Place{}
 	}
-	return cmp.Or(c.Spec.Workload, &openchoreo.WorkloadTemplate{}), c.Spec.Owner.ProjectName, catalog.Place{Object: api.RefOf(c), Field: "spec.workload"}
+	owner := openchoreo.Owner{ProjectName: c.Spec.Owner.ProjectName, ComponentName: c.Name}
+	return cmp.Or(c.Spec.Workload, &openchoreo.WorkloadTemplate{}), owner, catalog.Place{Object: api.RefOf(c), Field: "spec.workload"}
 }
 
 func imageOf(component *openchoreo.Component) string {

@@ -48,6 +48,9 @@ func (u *unit) apiRoutes(timeout *metav1.Duration) {
 		if server == nil || len(levels) == 0 || u.Workload == nil && u.state() == openchoreo.Suspend {
 			continue
 		}
+		if apiType := u.APIs[name].Type; forOtherTypes(class, apiType) {
+			u.errorf(field+".className", "%s has policies for other types of API, and none for %s; add a restPolicy to it, or choose another Class", u.APIClassRef(name), apiType)
+		}
 		backend := serviceBackend(server.name, surface.Backend.Port)
 		if u.Kind == catalog.ProxyAPI {
 			backend = u.externalBackend(name, surface)
@@ -74,7 +77,11 @@ func (u *unit) server(number int32, field string) *unit {
 	listens := func(t *unit) bool { return slices.Contains(t.ports(), portOf(number, "")) }
 	switch {
 	case u.Kind == catalog.API:
-		return u.find(openchoreo.ConnectionParams{ComponentName: u.Owner.ComponentName}, "spec.owner", field, fmt.Sprintf("endpoint on port %d", number), listens)
+		server := u.find(openchoreo.ConnectionParams{ComponentName: u.Owner.ComponentName}, "spec.owner", field, fmt.Sprintf("endpoint on port %d", number), listens)
+		if server != nil && server.publishes(number) {
+			u.errorf(field, "%s publishes all of port %d, past this API's levels and policies; serve the API on another port, or from a Service", server.label(), number)
+		}
+		return server
 	case u.Kind == catalog.ProxyAPI || listens(u):
 		return u
 	}

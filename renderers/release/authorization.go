@@ -1,12 +1,13 @@
 package release
 
 import (
-	"maps"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 )
 
@@ -67,30 +68,51 @@ func (r route) principal(operationScopes []string) principal {
 	return p
 }
 
-// nestedPaths returns the base paths below this API's that belong to other
-// APIs on the same backend. A request that this route gets for one of them
-// would pass by that API's own levels and policies.
+// nestedPaths returns the paths that this route would serve, but that belong
+// to other APIs on the same backend. A request for one of them would pass by
+// that API's own levels and policies.
 func (r route) nestedPaths() []string {
 	var nested []string
-	own := path.Join("/", r.surface.Backend.BasePath)
 	for _, other := range r.r.units[r.Component()] {
 		if other.Environment != r.Environment || other != r.unit && other.Kind != catalog.API && r.Kind != catalog.API {
 			continue
 		}
-		for _, name := range slices.Sorted(maps.Keys(other.APIs)) {
-			surface, _ := catalog.SurfaceOf(other.APIs[name])
-			base := path.Join("/", surface.Backend.BasePath)
-			sameBackend := surface.Backend.Port == r.surface.Backend.Port && surface.Backend.URL == r.surface.Backend.URL
-			if !r.isGRPC() && sameBackend && base != own && strings.HasPrefix(base, strings.TrimSuffix(own, "/")+"/") && !slices.Contains(nested, base) {
-				nested = append(nested, base)
-			}
+		for _, definition := range other.APIs {
+			surface, _ := catalog.SurfaceOf(definition)
+			nested = append(nested, r.pathsOf(surface, definition.Type == catalog.GRPC)...)
 		}
 	}
-	return nested
+	return slices.Compact(slices.Sorted(slices.Values(nested)))
 }
 
-// deny ignores letter case, which some backends do too.
+// pathsOf returns the part of this API that another is more specific about: a
+// base path below this one's, or the gRPC operations where this lists none.
+func (r route) pathsOf(other catalog.Surface, grpc bool) (paths []string) {
+	own, theirs := backendAddress(r.surface.Backend), backendAddress(other.Backend)
+	if own.host != theirs.host || own.port != theirs.port {
+		return nil
+	}
+	if rest, below := strings.CutPrefix(theirs.basePath, own.basePath+"/"); below && !r.isGRPC() {
+		return []string{path.Join("/", r.surface.Backend.BasePath, rest)}
+	}
+	if grpc && own.basePath == "" && len(r.surface.Operations) == 0 {
+		for _, o := range other.Operations {
+			paths = append(paths, o.Path)
+		}
+	}
+	return paths
+}
+
+func backendAddress(backend openchoreo.Backend) address {
+	a := externalAddress(backend)
+	a.port = cmp.Or(backend.Port, a.port)
+	return a
+}
+
+// deny ignores letter case, which some backends do too, and the escapes that
+// Envoy leaves in a path and backends decode.
 func deny(methods []string, pattern string) authorizationRule {
+	pattern = strings.NewReplacer(":", "(:|%3A)", "@", "(@|%40)", ",", "(,|%2C)", "=", "(=|%3D)").Replace(pattern)
 	rule := authorizationRule{Action: "Deny", Operation: matching(methods, pattern), Principal: principal{ClientCIDRs: everyone()}}
 	rule.Operation.Path.Value = "(?i)" + rule.Operation.Path.Value
 	return rule

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
@@ -80,8 +80,8 @@ func (p *podBuilder) mount(c *corev1.Container, file openchoreo.File, field stri
 	}
 	if v.secret == "" && v.configMap == "" {
 		v.configMap, v.key = p.subName("files"), c.Name+"."+file.Key
-		if _, taken := p.files[v.key]; taken {
-			v.key = c.Name + "_" + strconv.Itoa(len(p.files)) + "." + file.Key
+		if _, taken := p.files[v.key]; taken || len(v.key) > validation.DNS1123SubdomainMaxLength {
+			v.key = c.Name + "_" + names.Hashed(names.MaxLabel, catalog.FilePath(file))
 		}
 		p.files[v.key] = v.text
 	}

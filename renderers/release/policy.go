@@ -12,11 +12,19 @@ import (
 	"github.com/bindery-dev/bindery/internal/catalog"
 )
 
+// isSet counts an empty policy as none: OpenChoreo's samples write grpcPolicy: {}.
+func isSet(p *openchoreo.LevelPolicies) bool { return orZero(p) != openchoreo.LevelPolicies{} }
+
+// forOtherTypes reports whether a Class has policies, but none that an API of
+// this type would get. Such an API would be open under a Class that protects.
+func forOtherTypes(class *openchoreo.APIClass, apiType string) bool {
+	own := map[string]bool{catalog.GraphQL: isSet(class.Spec.GraphQLPolicy), catalog.GRPC: isSet(class.Spec.GRPCPolicy)}
+	return !isSet(class.Spec.RESTPolicy) && !own[apiType] && (own[catalog.GraphQL] || own[catalog.GRPC])
+}
+
 // policyFor merges a Class's policy for one level over its defaults.
 func policyFor(class *openchoreo.APIClass, apiType, level string) (openchoreo.APIPolicy, catalog.Place) {
 	levels, field := class.Spec.RESTPolicy, "spec.restPolicy"
-	// An empty policy counts as none: OpenChoreo's samples write grpcPolicy: {}.
-	isSet := func(p *openchoreo.LevelPolicies) bool { return orZero(p) != openchoreo.LevelPolicies{} }
 	if apiType == catalog.GraphQL && isSet(class.Spec.GraphQLPolicy) {
 		levels, field = class.Spec.GraphQLPolicy, "spec.graphqlPolicy"
 	} else if apiType == catalog.GRPC && isSet(class.Spec.GRPCPolicy) {
@@ -128,10 +136,10 @@ func (r route) requiresTLS() bool {
 
 func (r route) headerFilters() (request, response *gatewayv1.HTTPHeaderFilter) {
 	mediation := orZero(r.policy.Mediation)
-	return headerFilter(mediation.RequestTransformations), headerFilter(mediation.ResponseTransformations)
+	return r.headerFilter(mediation.RequestTransformations), r.headerFilter(mediation.ResponseTransformations)
 }
 
-func headerFilter(transformations []openchoreo.Transformation) *gatewayv1.HTTPHeaderFilter {
+func (r route) headerFilter(transformations []openchoreo.Transformation) *gatewayv1.HTTPHeaderFilter {
 	if len(transformations) == 0 {
 		return nil
 	}
@@ -148,6 +156,10 @@ func headerFilter(transformations []openchoreo.Transformation) *gatewayv1.HTTPHe
 				filter.Add = append(filter.Add, header)
 			}
 		}
+	}
+	const maxHeaders = 16
+	if max(len(filter.Add), len(filter.Set), len(filter.Remove)) > maxHeaders {
+		r.policyErrorf("mediation adds, sets or removes more than the %d headers that a route takes", maxHeaders)
 	}
 	return filter
 }

@@ -55,7 +55,17 @@ func Render(objects []api.Object) ([]Release, api.Problems) {
 			releases[i].Objects = u.objects
 		}
 	}
-	return releases, r.problems
+	return releases, distinct(r.problems)
+}
+
+// distinct drops repeats: each route that uses a Class finds its faults again.
+func distinct(problems api.Problems) api.Problems {
+	seen := map[api.Problem]bool{}
+	return slices.DeleteFunc(problems, func(p api.Problem) bool {
+		repeated := seen[p]
+		seen[p] = true
+		return repeated
+	})
 }
 
 type renderer struct {

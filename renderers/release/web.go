@@ -11,8 +11,13 @@ import (
 
 // webRoute publishes one endpoint of a WebApplication on a host of its own.
 func (u *unit) webRoute() {
-	name := u.webEndpoint()
+	name, candidates := u.webEndpoint()
+	if len(candidates) == 0 && u.Endpoint == "" {
+		u.warnf("spec.endpoint", "the Workload has no HTTP endpoint, so nothing is published; add one")
+		return
+	}
 	if name == "" {
+		u.errorf("spec.endpoint", "must name the one endpoint to publish; the Workload's HTTP endpoints are: %s", catalog.List(candidates))
 		return
 	}
 	endpoint := u.Workload.Endpoints[name]
@@ -27,8 +32,18 @@ func (u *unit) webRoute() {
 	})
 }
 
-// webEndpoint does not guess among several: the other may be an admin port.
-func (u *unit) webEndpoint() string {
+// publishes reports whether a port is open to everyone on a WebApplication's host.
+func (u *unit) publishes(number int32) bool {
+	if u.Kind != catalog.WebApplication {
+		return false
+	}
+	name, candidates := u.webEndpoint()
+	return name != "" && candidates[name] == number
+}
+
+// webEndpoint returns the endpoint to publish, if there is one, and the ports
+// it was chosen from. It does not guess among several: one may be an admin port.
+func (u *unit) webEndpoint() (string, map[string]int32) {
 	candidates, plain := map[string]int32{}, map[string]int32{}
 	for name, endpoint := range u.Workload.Endpoints {
 		if !slices.Contains([]string{"TCP", "UDP", "gRPC"}, endpoint.Type) {
@@ -39,18 +54,13 @@ func (u *unit) webEndpoint() string {
 		}
 	}
 	if _, ok := candidates[u.Endpoint]; ok {
-		return u.Endpoint
+		return u.Endpoint, candidates
 	}
 	if u.Endpoint == "" && len(plain) > 0 {
 		candidates = plain
 	}
-	switch ports := slices.Compact(slices.Sorted(maps.Values(candidates))); {
-	case len(ports) == 0 && u.Endpoint == "":
-		u.warnf("spec.endpoint", "the Workload has no HTTP endpoint, so nothing is published; add one")
-	case len(ports) == 1 && u.Endpoint == "":
-		return slices.Min(slices.Collect(maps.Keys(candidates)))
-	default:
-		u.errorf("spec.endpoint", "must name the one endpoint to publish; the Workload's HTTP endpoints are: %s", catalog.List(candidates))
+	if ports := slices.Compact(slices.Sorted(maps.Values(candidates))); len(ports) == 1 && u.Endpoint == "" {
+		return slices.Min(slices.Collect(maps.Keys(candidates))), candidates
 	}
-	return ""
+	return "", candidates
 }
