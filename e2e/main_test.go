@@ -15,15 +15,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 const (
 	repository = ".."
-	// The program is built beside the servers, where a later run can reuse it.
+	// bindery is built beside the servers, so an unchanged one is not linked again.
 	programs = repository + "/.tools/servers/bin"
 )
 
 func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard()) // without one, envtest prints a stack trace
 	build := exec.Command("go", "build", "-o", filepath.Join(programs, "bindery"), repository)
 	if output, err := build.CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "building bindery: %v\n%s", err, output)
