@@ -223,3 +223,14 @@ func (s *stored) byRef() map[api.Ref]storedObject {
 	}
 	return objects
 }
+
+func (s *stored) platformObjects() []api.Object {
+	var objects []api.Object
+	seen := map[api.Ref]bool{}
+	for _, o := range s.platform {
+		if ref := api.RefOf(o.object); !seen[ref] {
+			seen[ref], objects = true, append(objects, o.object)
+		}
+	}
+	return objects
+}

@@ -173,7 +173,14 @@ func (r *runner) pick(among []storedBinding, name, environment string) []storedB
 	projects, known := map[string]bool{}, map[string]bool{}
 	for _, b := range among {
 		if known[b.Name()] = true; isNamed(b.Binding, name) || name == b.Owner.ComponentName && b.Kind != catalog.API {
-			picked, projects[projectOf(b.Binding)] = append(picked, b), true
+			picked = append(picked, b)
+		}
+	}
+	// A Claim that has moved is in its old project only further along.
+	here := slices.ContainsFunc(picked, func(b storedBinding) bool { return b.Environment == environment })
+	for _, b := range picked {
+		if b.Environment == environment || !here {
+			projects[projectOf(b.Binding)] = true
 		}
 	}
 	switch meant := manifest.Closest(name, slices.Sorted(maps.Keys(known))); {

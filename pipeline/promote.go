@@ -56,14 +56,16 @@ func (p *promotion) choose() (move, error) {
 	for _, b := range p.stored.bindings {
 		versions[b.ID()] = catalog.Merged(versions[b.ID()], map[string]catalog.Binding{b.Environment: b.Binding})
 	}
-	for _, b := range p.onEdge(p.selected()) {
+	selected, retired := p.splitRetired(p.selected())
+	m.remove = retired
+	for _, b := range p.onEdge(selected) {
 		_, inFrom := versions[b.ID()][p.From]
 		_, inEntry := versions[b.ID()][p.entryOf(b)]
 		current, inTo := versions[b.ID()][p.To]
 		switch {
 		case b.Environment == p.From && copies && (!inTo || current.Digest() != b.Digest()):
 			promoted := b.In(p.To)
-			promoted.ReleaseState = current.ReleaseState
+			promoted.ReleaseState, promoted.RolledBack = current.ReleaseState, stillRolledBack(current.RolledBack, b)
 			m.put = append(m.put, promoted)
 		case b.Environment == p.To && !inFrom && !inEntry && p.Prune:
 			m.remove = append(m.remove, b)
@@ -97,7 +99,7 @@ func (p *promotion) selected() []storedBinding {
 		return b.Environment != p.From && b.Environment != p.To || !p.matches(b.Binding)
 	})
 	if len(p.Components) == 0 {
-		if len(among) == 0 && !p.Prune {
+		if len(among) == 0 && (!p.Prune || p.Selector != Selector{} && !slices.ContainsFunc(p.stored.bindings, func(b storedBinding) bool { return p.matches(b.Binding) })) {
 			_ = p.r.invalid("", "nothing that matches is bound in %s; check the names, and that it has been run or promoted there", p.From)
 		}
 		return among
@@ -111,6 +113,19 @@ func (p *promotion) selected() []storedBinding {
 		}
 	}
 	return picked
+}
+
+// splitRetired takes out the projects whose pipelines have dropped To. No edge
+// leads there, and all that is left to do is to prune it.
+func (p *promotion) splitRetired(bindings []storedBinding) (others []storedBinding, retired []catalog.Binding) {
+	projects := map[string]bool{}
+	for _, b := range bindings {
+		graph, placed := p.platform.PromotionOf(b.Organization, b.Owner.ProjectName)
+		if p.Prune && placed && b.Environment == p.To && !slices.Contains(graph.Environments(), p.To) {
+			retired, projects[projectOf(b.Binding)] = append(retired, b.Binding), true
+		}
+	}
+	return slices.DeleteFunc(bindings, func(b storedBinding) bool { return projects[projectOf(b.Binding)] }), retired
 }
 
 // onEdge drops the Bindings of projects without the edge. With All that is a

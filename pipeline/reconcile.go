@@ -6,18 +6,25 @@ import (
 	"slices"
 
 	"github.com/bindery-dev/bindery/config/api"
-	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 )
 
-// reconcile joins the source with what the outputs hold. The entry environment
+// reconciler joins the source with what the outputs hold. The entry environment
 // follows the source. The Bindings of later ones stay, and with them whatever
 // they use that the source has dropped.
+type reconciler struct {
+	r *runner
+	retention
+	// committed holds the outputs' platform objects alone.
+	committed *catalog.Catalog
+}
+
 func (r *runner) reconcile(source *claimed, s *stored) ([]catalog.Binding, []api.Object) {
-	current, _ := catalog.New(source.platform)
+	c := reconciler{r: r, retention: retention{stored: s, objects: map[api.Ref]api.Object{}}}
+	c.current, _ = catalog.New(source.platform)
+	c.committed, _ = catalog.New(s.platformObjects())
 	// New keeps the first object of each name, so the source's win.
-	known, _ := catalog.New(append(slices.Clone(source.platform), s.platformObjects()...))
-	keep := retention{current: current, known: known, stored: s, objects: map[api.Ref]api.Object{}}
+	c.known, _ = catalog.New(slices.Concat(source.platform, c.committed.Objects()))
 
 	entry := map[catalog.ID]catalog.Binding{}
 	for _, b := range source.bindings {
@@ -26,144 +33,107 @@ func (r *runner) reconcile(source *claimed, s *stored) ([]catalog.Binding, []api
 	var later []catalog.Binding
 	for _, b := range s.bindings {
 		fresh, claimed := entry[b.ID()]
-		switch promotion, placed := known.PromotionOf(b.Organization, b.Owner.ProjectName); {
-		case claimed && fresh.Environment == b.Environment && len(b.RolledBack) > 0 && b.RolledBack[0] == fresh.Digest():
-			r.warnAt(b, "was rolled back, and stays so until its Claim changes")
-			entry[b.ID()] = b.Binding
-			r.keepNamed(&keep, b, source.origins[b.ID()].snapshot)
+		switch promotion, placed := c.known.PromotionOf(b.Organization, b.Owner.ProjectName); {
 		case claimed && fresh.Environment == b.Environment:
-			fresh.ReleaseState = cmp.Or(fresh.ReleaseState, b.ReleaseState)
-			entry[b.ID()] = fresh
-		case claimed && fresh.Component() == b.Component():
-			later = append(later, b.Binding)
-			r.keepNamed(&keep, b, source.origins[b.ID()].snapshot)
+			entry[b.ID()] = c.rebind(b, fresh)
 		case !claimed && placed && promotion.Entry() == b.Environment:
-			// Its Claim is gone, and so it is pruned.
+			c.refuseNewEntry(b) // otherwise its Claim is gone, and it is pruned
 		default:
 			later = append(later, b.Binding)
-			keep.allOf(b.Binding)
-			r.warnAt(b, "outlives its Claim, and stays as last committed with all that it uses; carry the removal forward with bindery promote --prune --to %s", b.Environment)
+			c.keepLater(b, source.origins[b.ID()].snapshot)
 		}
 	}
 	bindings := make([]catalog.Binding, len(source.bindings))
 	for i, b := range source.bindings {
 		bindings[i] = entry[b.ID()]
 	}
-	return append(bindings, later...), keep.platform(source.platform)
+	return append(bindings, later...), c.platform(source.platform)
 }
 
-// warnAt is silent after errors, when a Claim may be missing only because of them.
-func (r *runner) warnAt(b storedBinding, format string, args ...any) {
-	if r.problems.Err() == nil {
-		r.problems = append(r.problems, b.located(api.Problem{Object: b.Ref(), Message: fmt.Sprintf(format, args...), Warning: true}))
+// rebind returns what takes the place of a Binding in the entry environment.
+func (c *reconciler) rebind(b storedBinding, fresh catalog.Binding) catalog.Binding {
+	if len(b.RolledBack) > 0 && b.RolledBack[0] == fresh.Digest() {
+		c.warnf(b, "was rolled back, and stays so until its Claim changes")
+		c.keepDropped(b, fresh)
+		return b.Binding
+	}
+	if c.entryWas(b) != b.Environment && b.Digest() != fresh.Digest() {
+		c.refuseNewEntry(b)
+	}
+	fresh.ReleaseState = cmp.Or(fresh.ReleaseState, b.ReleaseState)
+	return fresh
+}
+
+func (c *reconciler) entryWas(b storedBinding) string {
+	if promotion, placed := c.committed.PromotionOf(b.Organization, b.Owner.ProjectName); placed && slices.Contains(promotion.Environments(), b.Environment) {
+		return promotion.Entry()
+	}
+	return b.Environment
+}
+
+// refuseNewEntry keeps a slip in a DeploymentPipeline from rewriting production.
+func (c *reconciler) refuseNewEntry(b storedBinding) {
+	if was := c.entryWas(b); was != b.Environment {
+		c.r.add(api.Problems{b.located(api.Problem{Object: b.Ref(), Message: fmt.Sprintf(
+			"the DeploymentPipeline makes %s the entry environment in place of %s, which would change this Binding without a promotion; correct its paths, or first promote everything to %[1]s with --all --prune",
+			b.Environment, was)})})
 	}
 }
 
-// keepNamed keeps what an older snapshot names and its Claim no longer does.
-func (r *runner) keepNamed(keep *retention, b storedBinding, fresh catalog.Binding) {
-	stillNamed := keep.known.NamedBy(fresh)
-	for _, ref := range keep.known.NamedBy(b.Binding) {
-		if !slices.Contains(stillNamed, ref) && keep.one(ref) {
-			r.warnAt(b, "uses %s, which the source no longer defines; it stays as last committed until a newer Binding is promoted", ref)
+// keepLater holds on to what a Binding in a later environment needs. fresh is
+// its Claim's snapshot, and zero if the Claim is gone.
+func (c *reconciler) keepLater(b storedBinding, fresh catalog.Binding) {
+	const stays = "stays as last committed with all that it uses"
+	from, onPath := b.Environment, false
+	if promotion, placed := c.known.PromotionOf(b.Organization, b.Owner.ProjectName); placed {
+		from, onPath = promotion.Entry(), slices.Contains(promotion.Environments(), b.Environment)
+		for _, name := range slices.Backward(promotion.Environments()) {
+			if _, leadsHere := promotion.Targets(name)[b.Environment]; leadsHere {
+				from = name
+			}
 		}
 	}
-	freshKeys := keep.known.Keys(fresh)
-	for _, key := range keep.known.Keys(b.Binding) {
-		if !slices.Contains(freshKeys, key) && keep.key(key) {
-			r.warnAt(b, "uses the key %q, which %s no longer has; it stays as last committed until a newer Binding is promoted", key.Name, key.Object)
+	switch {
+	case fresh.Kind == "":
+		c.warnf(b, "outlives its Claim, and %s; carry the removal forward with bindery promote --prune --from %s --to %s", stays, from, b.Environment)
+	case fresh.Component() != b.Component():
+		c.warnf(b, "its Claim has moved to %s/%s, and this %s; promote it to %s", fresh.Owner.ProjectName, fresh.Owner.ComponentName, stays, b.Environment)
+	case !onPath:
+		c.warnf(b, "is in an environment that no promotion path has, and %s; remove it with bindery promote --prune --from %s --to %s", stays, from, b.Environment)
+	default:
+		c.keepDropped(b, fresh)
+		c.keepShadows(b)
+		return
+	}
+	c.allOf(b.Binding)
+}
+
+// keepDropped keeps what an older snapshot names and its Claim no longer does.
+func (c *reconciler) keepDropped(b storedBinding, fresh catalog.Binding) {
+	stillNamed := c.known.NamedBy(fresh)
+	for _, ref := range c.known.NamedBy(b.Binding) {
+		if !slices.Contains(stillNamed, ref) && c.one(ref) {
+			c.warnf(b, "uses %s, which the source no longer defines; it stays as last committed until a newer Binding is promoted", ref)
+		}
+	}
+	freshKeys := c.known.Keys(fresh)
+	for _, key := range c.known.Keys(b.Binding) {
+		if !slices.Contains(freshKeys, key) && c.key(key) {
+			c.warnf(b, "uses the key %q, which %s no longer has; it stays as last committed until a newer Binding is promoted", key.Name, key.Object)
 		}
 	}
 }
 
-// retention gathers the committed objects that take the place of the source's.
-type retention struct {
-	// current holds the source's objects, and known those and the committed ones.
-	current, known *catalog.Catalog
-	stored         *stored
-	objects        map[api.Ref]api.Object
-}
-
-func (k *retention) allOf(b catalog.Binding) {
-	for _, ref := range k.known.Needs(b) {
-		k.one(ref)
-	}
-	for _, key := range k.known.Keys(b) {
-		k.key(key)
-	}
-}
-
-// one reports whether it kept an object that the source has dropped.
-func (k *retention) one(ref api.Ref) bool {
-	committed := k.known.Defined(ref)
-	if committed == nil || k.current.Defined(ref) != nil {
-		return false
-	}
-	k.objects[ref] = committed
-	return true
-}
-
-// key reports whether it kept a key that the source has dropped from an object
-// which it still defines.
-func (k *retention) key(key catalog.Key) bool {
-	if k.current.Defined(key.Object) == nil || hasKey(k.current.Defined(key.Object), key.Name) {
-		return false
-	}
-	i := slices.IndexFunc(k.stored.platform, func(o storedObject) bool { return api.RefOf(o.object) == key.Object && hasKey(o.object, key.Name) })
-	if i < 0 {
-		return false
-	}
-	if object := cmp.Or(k.objects[key.Object], k.current.Defined(key.Object)); !hasKey(object, key.Name) {
-		k.objects[key.Object] = withKey(object, k.stored.platform[i].object, key.Name)
-	}
-	return true
-}
-
-func (k *retention) platform(source []api.Object) []api.Object {
-	objects := slices.DeleteFunc(slices.Clone(source), func(o api.Object) bool { return k.objects[api.RefOf(o)] != nil })
-	for _, o := range k.objects {
-		objects = append(objects, o)
-	}
-	return objects
-}
-
-func hasKey(object api.Object, key string) bool {
-	switch o := object.(type) {
-	case *openchoreo.ConfigurationGroup:
-		return slices.ContainsFunc(o.Spec.Configurations, func(c openchoreo.Configuration) bool { return c.Key == key })
-	case *openchoreo.SecretReference:
-		return slices.ContainsFunc(o.Spec.Data, func(d openchoreo.SecretData) bool { return d.SecretKey == key })
-	}
-	return false
-}
-
-// withKey returns a copy of object with one key of its committed version, and
-// the keys sorted, since they are added in no fixed order.
-func withKey(object, committed api.Object, key string) api.Object {
-	if reference, ok := object.(*openchoreo.SecretReference); ok {
-		merged, old := *reference, committed.(*openchoreo.SecretReference).Spec.Data
-		merged.Spec.Data = append(slices.Clone(merged.Spec.Data), old[slices.IndexFunc(old, func(d openchoreo.SecretData) bool { return d.SecretKey == key })])
-		slices.SortFunc(merged.Spec.Data, func(a, b openchoreo.SecretData) int { return cmp.Compare(a.SecretKey, b.SecretKey) })
-		return &merged
-	}
-	merged, old := *object.(*openchoreo.ConfigurationGroup), committed.(*openchoreo.ConfigurationGroup).Spec
-	merged.Spec.Configurations = append(slices.Clone(merged.Spec.Configurations),
-		old.Configurations[slices.IndexFunc(old.Configurations, func(c openchoreo.Configuration) bool { return c.Key == key })])
-	slices.SortFunc(merged.Spec.Configurations, func(a, b openchoreo.Configuration) int { return cmp.Compare(a.Key, b.Key) })
-	for _, group := range old.EnvironmentGroups {
-		if !slices.ContainsFunc(merged.Spec.EnvironmentGroups, func(g openchoreo.EnvironmentGroup) bool { return g.Name == group.Name }) {
-			merged.Spec.EnvironmentGroups = append(slices.Clone(merged.Spec.EnvironmentGroups), group)
+// keepShadows keeps a deleted object from giving way to the built-in default of
+// its name, which could open a route or move a namespace.
+func (c *reconciler) keepShadows(b storedBinding) {
+	for _, ref := range c.known.Needs(b.Binding) {
+		if c.current.Find(ref) != nil && c.one(ref) {
+			c.warnf(b, "uses %s, which the source no longer defines; it stays as last committed, so define it again to change it", ref)
 		}
 	}
-	return &merged
 }
 
-func (s *stored) platformObjects() []api.Object {
-	var objects []api.Object
-	seen := map[api.Ref]bool{}
-	for _, o := range s.platform {
-		if ref := api.RefOf(o.object); !seen[ref] {
-			seen[ref], objects = true, append(objects, o.object)
-		}
-	}
-	return objects
+func (c *reconciler) warnf(b storedBinding, format string, args ...any) {
+	c.r.add(api.Problems{b.located(api.Problem{Object: b.Ref(), Message: fmt.Sprintf(format, args...), Warning: true})})
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/layout"
 )
 
 // RollbackRequest says which Binding to restore.
@@ -39,14 +42,49 @@ func Rollback(ctx context.Context, p *bindery.Pipeline, opts Options, request Ro
 		}
 		restored := earlier.In(current.Environment)
 		restored.ReleaseState = current.ReleaseState
-		restored.RolledBack = slices.DeleteFunc(append(slices.Clone(current.RolledBack), current.Digest()), func(digest string) bool {
-			return digest == restored.Digest()
-		})
+		// The first digest is the Claim's, so going back to it ends the rollback.
+		if len(current.RolledBack) == 0 || current.RolledBack[0] != restored.Digest() {
+			restored.RolledBack = stillRolledBack(append(slices.Clone(current.RolledBack), current.Digest()), restored)
+		}
 		m.put = []catalog.Binding{restored}
 		m.subject = fmt.Sprintf("Roll back %s in %s", current.Name(), current.Environment)
 		m.trailers = []gitops.Trailer{{Key: "Bindery-Restored-From", Value: commit}}
-		return m, nil
+		return m, restoreNamed(ctx, s, current.folder, restored, commit)
 	})
+}
+
+// stillRolledBack returns the digests to note on a Binding that takes another's
+// place. It keeps the first, which Run compares with, and the latest.
+func stillRolledBack(digests []string, replacement catalog.Binding) []string {
+	const most = 20
+	own := replacement.Digest()
+	digests = slices.DeleteFunc(slices.Clone(digests), func(digest string) bool { return digest == own })
+	if len(digests) > most {
+		digests = slices.Delete(digests, 1, len(digests)-most+1)
+	}
+	return digests
+}
+
+// restoreNamed brings back, as a commit had them, the Classes and configuration
+// that a restored Binding names and the outputs have lost since.
+func restoreNamed(ctx context.Context, s *stored, f folder, b catalog.Binding, commit string) error {
+	platform, _ := catalog.New(s.platformObjects())
+	missing := slices.DeleteFunc(platform.NamedBy(b), func(ref api.Ref) bool { return platform.Find(ref) != nil })
+	if len(missing) == 0 {
+		return nil
+	}
+	snapshot, err := f.branch.remote.Fetch(ctx, gitops.Ref{Commit: commit})
+	if err != nil {
+		return err
+	}
+	for _, ref := range missing {
+		o := storedObject{folder: f, file: path.Join(f.path, layout.PlatformObject(ref))}
+		o.content, _ = fs.ReadFile(snapshot, o.file) // absent if it was never defined
+		if o.object, _ = decodeFile(catalog.NewDecoder(), o.content); o.object != nil {
+			s.platform = append(s.platform, o)
+		}
+	}
+	return nil
 }
 
 // rollbackTarget wants one Binding: a component's others may not have changed
