@@ -147,6 +147,8 @@ func (u *unit) find(params openchoreo.ConnectionParams, field, wantedField, want
 		u.errorf(wantedField, "component %s has no %s in %s; it has: %s", component, wanted, u.Environment, catalog.List(offered))
 	case len(u.r.units[catalog.Component{Organization: u.Organization, Owner: owner}]) > 0 && !elsewhere:
 		u.errorf(field, "component %s has no matching Service in %s; check claimName and track, which a component with tracks but no default one needs", component, u.Environment)
+	case promoted:
+		u.errorf(field, "component %s is not bound in %s, where %s still needs it; keep the component, or promote a version of %s that does without it", component, u.Environment, u.label(), u.ClaimName)
 	default:
 		u.errorf(field, "component %s is not bound in %s; correct the name, or add a Claim for it", component, u.Environment)
 	}

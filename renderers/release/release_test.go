@@ -100,6 +100,8 @@ func TestConnectionSaysWhatToPromote(t *testing.T) {
 	b, _ := catalog.AsBinding(bound[1].Binding)
 	_, problems := release.Render([]api.Object{bound[0].Binding, bound[1].Binding, b.In("staging").Object()})
 	rendertest.Expect(t, problems, "which is not bound in staging; promote a with it")
+	_, problems = release.Render([]api.Object{b.In("staging").Object()})
+	rendertest.Expect(t, problems, "keep the component, or promote a version of b that does without it")
 }
 
 // encoded returns the objects of a kind in the last environment, as YAML.
