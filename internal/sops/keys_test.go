@@ -16,11 +16,12 @@ import (
 // isolate hides the keys of whoever runs the tests, and returns the new home folder.
 func isolate(t *testing.T) string {
 	home := t.TempDir()
+	settings := regexp.MustCompile(`^(SOPS|VAULT|AWS|AZURE|MSAL|GOOGLE)_`)
 	for _, name := range []string{"HOME", "GNUPGHOME", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, home)
 	}
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "SOPS_") || strings.HasPrefix(name, "VAULT_") {
+		if name, _, _ := strings.Cut(variable, "="); settings.MatchString(name) {
 			t.Setenv(name, "")
 			if err := os.Unsetenv(name); err != nil {
 				t.Fatal(err)
