@@ -1,0 +1,61 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"strconv"
+	"testing"
+	"time"
+)
+
+// unusedPort returns a loopback port that was free a moment ago.
+func unusedPort(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	check(t, listener.Close())
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+// startDaemon runs an installed server until the test ends, with none of the
+// user's settings, and returns once readyURL answers 200.
+func startDaemon(t *testing.T, readyURL, name string, args ...string) {
+	t.Helper()
+	var output bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), program(t, name), args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &output, &output
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmd.Dir, "AWS_EC2_METADATA_DISABLED=true"}
+	check(t, cmd.Start())
+	exited := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // It is killed when the test ends.
+		close(exited)
+	}()
+	t.Cleanup(func() {
+		<-exited
+		if t.Failed() {
+			t.Logf("%s said:\n%s", name, &output)
+		}
+	})
+	client, deadline := http.Client{Timeout: 10 * time.Second}, time.After(2*time.Minute)
+	for {
+		if response, err := client.Get(readyURL); err == nil {
+			check(t, response.Body.Close())
+			if response.StatusCode == http.StatusOK {
+				return
+			}
+		}
+		select {
+		case <-exited:
+			t.Fatalf("%s stopped: %v", name, cmd.ProcessState)
+		case <-deadline:
+			t.Fatalf("%s did not become ready", name)
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
