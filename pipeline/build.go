@@ -3,15 +3,17 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"path/filepath"
+	"crypto/sha256"
+	"fmt"
+	"maps"
 	"slices"
-	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/gitops"
-	"github.com/bindery-dev/bindery/internal/locate"
+	"github.com/bindery-dev/bindery/internal/follow"
 	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/internal/sops"
 	"github.com/bindery-dev/bindery/renderers/kustomize"
@@ -19,93 +21,179 @@ import (
 
 // built is a source after kustomize.
 type built struct {
+	purpose
 	source  *source
+	sources *sources
 	plain   *sops.FS
+	// roots are the Kustomizations that the build starts from, and units all that it built.
+	roots []*follow.Kustomization
+	units []*follow.Unit
+	// objects holds each object of the units once, and makers the unit of each.
 	objects []*yaml.RNode
+	makers  map[api.Ref]*follow.Unit
 	secrets secretSet
-	files   []string
+	// secretNames maps a generated Secret's name to that without its hash suffix.
+	secretNames map[string]string
 	// faults holds the problems of the build, which later ones may only echo.
 	faults api.Problems
 	// problemCount is how many of the run's problems were known at this point.
 	problemCount int
 }
 
+// purpose is what sets a preview apart from a run.
+type purpose struct {
+	preview           bool
+	kustomizationFile string
+}
+
 func (r *runner) fetchAndBuild(ctx context.Context) (*built, error) {
+	return r.fetchAndBuildFor(ctx, purpose{})
+}
+
+func (r *runner) fetchAndBuildFor(ctx context.Context, why purpose) (*built, error) {
 	src, err := r.fetch(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tree := &built{source: src}
-	err = r.stage("build", func(s *Stage) error {
-		keys, err := r.keys(ctx)
-		if err != nil {
+	tree := &built{purpose: why, source: src}
+	err = r.stage("build", func(s *Stage) (err error) {
+		if tree.roots, err = r.roots(tree); err != nil {
 			return err
 		}
-		tree.plain = sops.NewFS(src.files, keys)
-		r.guard = tree.plain.Guard()
-		r.guard.Clear(string(manifest.Encode(r.pipeline)))
-		err = r.build(ctx, tree)
-		s.Seconds = -r.recordDecryption(tree.plain).Seconds
+		if tree.sources, err = r.openSources(ctx, tree); err != nil {
+			return err
+		}
+		tree.plain = tree.sources.main.Plain
+		walker := r.walker(ctx, tree)
+		if err = r.build(ctx, tree, walker); err == nil {
+			r.checkSet(tree, walker)
+			r.report.Revision, err = tree.revision()
+		}
+		s.Seconds = -r.recordDecryption(tree.sources.opened).Seconds
 		s.count(len(tree.objects), "objects")
-		s.count(len(tree.files), "files")
+		files := 0
+		for _, names := range tree.files() {
+			files += len(names)
+		}
+		s.count(files, "files")
 		return err
 	})
 	tree.problemCount = len(r.problems)
 	return tree, err
 }
 
-func (r *runner) build(ctx context.Context, tree *built) error {
-	opts := kustomize.Options{
-		Build: r.pipeline.Spec.Build.Build,
-		Skip:  func(_ string, content []byte) bool { return gitops.OwnerOf(content) == r.owner },
+// buildPath builds another folder of the same source, with the same keys and
+// guard. Only the Pipeline's variables apply to it, and no other build field.
+func (r *runner) buildPath(ctx context.Context, tree *built, path string) (*built, error) {
+	other := &built{purpose: tree.purpose, source: tree.source, sources: tree.sources, plain: tree.plain}
+	other.roots = []*follow.Kustomization{{Ref: r.ref, Build: bindery.Build{Path: path, PostBuild: r.pipeline.Spec.Build.PostBuild}}}
+	walker := r.walker(ctx, other)
+	walker.Recursive = false
+	return other, r.build(ctx, other, walker)
+}
+
+func (r *runner) walker(ctx context.Context, tree *built) *follow.Walker {
+	spec := r.pipeline.Spec.Build
+	w := &follow.Walker{
+		Sources: tree.sources, Guard: r.guard, Recursive: spec.Recursive,
+		Options: kustomize.Options{Skip: func(_ string, content []byte) bool { return gitops.OwnerOf(content) == r.owner }},
+		Variables: follow.Variables{
+			Set: follow.VariablesOf(ctx), Masked: r.NoDecrypt,
+			ClusterOnly: tree.source.kustomization != nil && tree.roots[0].IsFlux(),
+			Lenient:     tree.preview && !r.fromCluster(),
+		},
 	}
-	var err error
-	if opts.Variables, err = r.variables(ctx, tree, opts); err != nil {
+	if !w.Variables.Lenient {
+		w.Variables.Cluster = r.cluster
+	}
+	if spec.AllowRemoteBases {
+		w.Options.Fetch = (&follow.Remotes{Guard: r.guard}).Fetch
+	}
+	return w
+}
+
+// fromCluster reports whether the source was reached through a cluster.
+func (r *runner) fromCluster() bool {
+	return r.SourceDir == "" && r.pipeline.Spec.Source.Ref != nil
+}
+
+func (r *runner) build(ctx context.Context, tree *built, walker *follow.Walker) (err error) {
+	tree.units, err = walker.Walk(ctx, tree.roots)
+	for _, source := range tree.sources.opened {
+		err = cmp.Or(err, source.Plain.Err())
+	}
+	if err != nil {
 		return err
 	}
-	secret := map[string]bool{}
-	for name, value := range opts.Variables {
-		_, inline := opts.PostBuild.Substitute[name]
-		secret[name] = !inline && r.guard.Holds(value)
-	}
-	opts.Derived = func(variable, text string) {
-		if secret[variable] {
-			r.guard.Secret(text)
-		}
-	}
-	result, err := kustomize.Build(ctx, tree.plain, opts)
-	if err = cmp.Or(err, tree.plain.Err()); err != nil {
-		return err
-	}
-	tree.objects, tree.files, tree.secrets = result.Objects, result.Files, secretSet{}
-	for _, object := range tree.objects {
-		if manifest.IsCore(object, "Secret") {
-			tree.secrets = append(tree.secrets, object)
-		}
-	}
-	tree.faults = tree.located(slices.Concat(tree.plain.Problems(), result.Problems, tree.plain.Leftovers(tree.objects)))
+	tree.collect()
+	r.checkDecryption(tree)
+	tree.faults = tree.unitProblems()
 	for _, p := range tree.faults {
-		if p.File == "" && p.Object == (api.Ref{}) && strings.HasPrefix(p.Field, "build.") {
-			p.Object, p.Field = r.ref, "spec."+p.Field
-		}
 		r.problems = append(r.problems, r.redacted(p))
 	}
 	if len(tree.objects) == 0 && r.problems.Err() != nil {
 		return errInput
 	}
-	if r.report.Revision = tree.source.revision; r.report.Revision == "" {
-		r.report.Revision, err = digest(tree.source.files, tree.files)
-	}
-	return err
+	return nil
 }
 
-// located gives problems in the source their file and line.
-func (b *built) located(problems api.Problems) api.Problems {
-	locate.Fill(problems, b.source.files, b.plain, b.files)
-	for i, p := range problems {
-		if p.File != "" {
-			problems[i].File = filepath.Join(b.source.folder, p.File)
+// collect gathers the objects of all units. Of two with one name, the first stays.
+func (b *built) collect() {
+	b.makers, b.secrets, b.secretNames = map[api.Ref]*follow.Unit{}, secretSet{}, map[string]string{}
+	kept := map[api.Ref]*yaml.RNode{}
+	for _, u := range b.units {
+		maps.Copy(b.secretNames, u.SecretNames)
+		for _, object := range u.Objects {
+			ref := follow.RefOf(object)
+			if maker := b.makers[ref]; maker != nil && maker != u {
+				if !sameObject(kept[ref], object) {
+					u.Problems.Warnf(ref, "", "%s builds this too, with other content, and the two would overwrite each other; keep it in one", maker.Ref)
+				}
+				continue
+			}
+			b.makers[ref], kept[ref], b.objects = u, object, append(b.objects, object)
+			if manifest.IsCore(object, "Secret") {
+				b.secrets = append(b.secrets, object)
+			}
 		}
 	}
-	return problems
+}
+
+func sameObject(a, b *yaml.RNode) bool {
+	x, errA := a.MarshalJSON()
+	y, errB := b.MarshalJSON()
+	return errA == nil && errB == nil && slices.Equal(x, y)
+}
+
+// files returns the files that were read from each tree.
+func (b *built) files() map[*follow.Tree][]string {
+	files := map[*follow.Tree][]string{}
+	for _, u := range b.units {
+		if u.Source != nil {
+			files[u.Source.Tree] = append(files[u.Source.Tree], u.Files...)
+		}
+	}
+	for tree, names := range files {
+		files[tree] = slices.Compact(slices.Sorted(slices.Values(names)))
+	}
+	return files
+}
+
+// revision is that of the source. A folder gets one from all that was read.
+func (b *built) revision() (string, error) {
+	if b.source.revision != "" {
+		return b.source.revision, nil
+	}
+	var digests []string
+	for tree, names := range b.files() {
+		sum, err := digest(tree.Files, names)
+		if err != nil {
+			return "", err
+		}
+		digests = append(digests, sum)
+	}
+	if slices.Sort(digests); len(digests) == 1 {
+		return digests[0], nil
+	}
+	return fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Append(nil, digests))), nil
 }

@@ -6,9 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/kustomize/kyaml/yaml"
-
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/catalog"
@@ -17,41 +14,22 @@ import (
 
 const documentSeparator = "---\n"
 
-// BuildRequest says how Build prints.
+// BuildRequest says what Build prints, and how.
 type BuildRequest struct {
 	// ShowSecrets prints the values of Secrets, and decrypted values in other
 	// objects, which are otherwise masked.
 	ShowSecrets bool
+	// Kustomization, if set, is a file of Flux Kustomizations that say how to
+	// build the source. It is relative to the working directory.
+	Kustomization string
 }
 
 // Build returns what Flux would apply from the source, as YAML documents. It
 // does not look at the outputs.
 func Build(ctx context.Context, p *bindery.Pipeline, opts Options, request BuildRequest) ([]byte, *Report, error) {
-	return preview(ctx, p, opts, func(r *runner, tree *built) (out []byte, err error) {
-		var documents [][]byte
-		for _, object := range tree.objects {
-			if !request.ShowSecrets {
-				maskSecret(object)
-				r.guard.Mask(object)
-			}
-			fields, err := object.Map()
-			if err != nil {
-				return nil, err
-			}
-			documents = append(documents, manifest.Encode(&unstructured.Unstructured{Object: fields}))
-		}
-		return bytes.Join(documents, []byte(documentSeparator)), nil
+	return preview(ctx, p, opts, request.Kustomization, func(r *runner, tree *built) ([]byte, error) {
+		return r.printBuilt(tree, request.ShowSecrets)
 	})
-}
-
-func maskSecret(object *yaml.RNode) {
-	for _, name := range []string{"data", "stringData"} {
-		if field := object.Field(name); manifest.IsCore(object, "Secret") && field != nil {
-			for pair := range slices.Chunk(field.Value.Content(), 2) {
-				*pair[len(pair)-1] = *yaml.NewStringRNode("**SOPS**").YNode()
-			}
-		}
-	}
 }
 
 // RenderRequest says what Render prints.
@@ -61,12 +39,14 @@ type RenderRequest struct {
 	Environment string
 	// Manifests prints the Kubernetes objects in place of the Bindings.
 	Manifests bool
+	// Kustomization is as in BuildRequest.
+	Kustomization string
 }
 
 // Render returns the Bindings of the source's Claims, or the objects that they
 // become, as YAML documents. It does not look at the outputs.
 func Render(ctx context.Context, p *bindery.Pipeline, opts Options, request RenderRequest) ([]byte, *Report, error) {
-	return preview(ctx, p, opts, func(r *runner, tree *built) (out []byte, err error) {
+	return preview(ctx, p, opts, request.Kustomization, func(r *runner, tree *built) (out []byte, err error) {
 		err = r.stage("render", func(s *Stage) error {
 			source := r.bind(tree)
 			result := r.release(tree, source, &stored{}, r.placeIn(request.Environment, source), source.platform)
@@ -123,14 +103,14 @@ func (r *rendered) print(manifests bool) []byte {
 }
 
 // preview builds the source and prints something of it, unless it has errors.
-func preview(ctx context.Context, p *bindery.Pipeline, opts Options, print func(*runner, *built) ([]byte, error)) ([]byte, *Report, error) {
+func preview(ctx context.Context, p *bindery.Pipeline, opts Options, kustomization string, print func(*runner, *built) ([]byte, error)) ([]byte, *Report, error) {
 	r := newRunner(p, opts)
 	defer r.close()
 	var out []byte
 	var tree *built
 	err := r.checkDocument()
 	if err == nil {
-		tree, err = r.fetchAndBuild(ctx)
+		tree, err = r.fetchAndBuildFor(ctx, purpose{preview: true, kustomizationFile: kustomization})
 	}
 	if err == nil {
 		out, err = print(r, tree)

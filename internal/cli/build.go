@@ -14,7 +14,8 @@ func newBuild(c *console) *cobra.Command {
 Secret values are masked.`,
 		Example: `  bindery build ./source
   bindery build ./source --show-secrets
-  bindery build ./source --no-decrypt`,
+  bindery build ./source --no-decrypt
+  bindery build . --kustomization clusters/production/apps.yaml --recursive`,
 	}
 	p := newPreviewer(c, command)
 	var request pipeline.BuildRequest
@@ -24,6 +25,7 @@ Secret values are masked.`,
 		if err != nil {
 			return err
 		}
+		request.Kustomization = p.kustomization
 		return p.print(pipeline.Build(command.Context(), document, *p.opts, request))
 	}
 	return command

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/follow"
 	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/pipeline"
 )
@@ -23,19 +26,90 @@ type previewer struct {
 	*console
 	opts   *pipeline.Options
 	format *choice
+	// The rest are the flags that say what to build.
+	kustomization               string
+	recursive, allowRemoteBases bool
+	localSources, variables     assignments
 }
 
 func newPreviewer(c *console, command *cobra.Command) *previewer {
 	command.Args, command.ValidArgsFunction = oneFolder, completeFolder
 	command.Long += previewPipelineHelp
-	p := &previewer{c, addPipelineFlags(command), addFormatFlag(command, "yaml", "json")}
+	p := &previewer{
+		console: c, opts: addPipelineFlags(command), format: addFormatFlag(command, "yaml", "json"),
+		localSources: assignments{}, variables: addSetFlag(command),
+	}
+	flags := command.Flags()
+	flags.StringVar(&p.kustomization, "kustomization", "", "build the Flux Kustomizations in this file, with DIR as their source")
+	flags.BoolVar(&p.recursive, "recursive", false, "also build the Flux Kustomizations that the build yields")
+	flags.Var(p.localSources, "local-sources", "read a Flux source from a folder, as `Kind/namespace/name=DIR` (repeatable)")
+	flags.BoolVar(&p.allowRemoteBases, "allow-remote-bases", false, "let kustomizations refer to other repositories and URLs")
+	cobra.CheckErr(command.MarkFlagFilename("kustomization", "yaml", "yml"))
 	addNoDecryptFlag(command, p.opts)
 	p.opts.Progress = c.progress(false)
 	return p
 }
 
-// pipelineFor finds the Pipeline that a run on dir would use, or makes a bare one.
+// pipelineFor returns the Pipeline for dir, with the flags applied.
 func (p *previewer) pipelineFor(command *cobra.Command, dir string) (*bindery.Pipeline, error) {
+	document, err := p.findPipeline(command, dir)
+	if err != nil {
+		return nil, err
+	}
+	command.SetContext(follow.WithVariables(command.Context(), p.variables))
+	build := &document.Spec.Build
+	if p.kustomization != "" {
+		if inside := filepath.Join(dir, p.kustomization); !exists(p.kustomization) && exists(inside) {
+			p.kustomization = inside
+		}
+		if p.opts.SourceDir = dir; !command.Flags().Changed("file") {
+			build.Build = bindery.Build{} // nobody asked for this Pipeline, so it only lends its keys
+		}
+	}
+	if command.Flags().Changed("recursive") {
+		build.Recursive = p.recursive
+	}
+	if command.Flags().Changed("allow-remote-bases") {
+		build.AllowRemoteBases = p.allowRemoteBases
+	}
+	if build.LocalSources == nil {
+		build.LocalSources = map[string]string{}
+	}
+	for source, folder := range p.localSources {
+		// The Pipeline's paths are relative to its file, and a flag's are not.
+		if filepath.Dir(p.opts.File) != "." {
+			if folder, err = filepath.Abs(folder); err != nil {
+				return nil, err
+			}
+		}
+		build.LocalSources[source] = folder
+	}
+	return document, nil
+}
+
+// assignments is a repeatable flag of the form NAME=VALUE. A comma is part of the value.
+type assignments map[string]string
+
+func (assignments) String() string { return "" }
+func (assignments) Type() string   { return "NAME=VALUE" }
+
+func (a assignments) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok || name == "" {
+		return errors.New("write a name, = and a value")
+	}
+	a[name] = value
+	return nil
+}
+
+func addSetFlag(command *cobra.Command) assignments {
+	variables := assignments{}
+	command.Flags().Var(variables, "set", "set a postBuild variable (repeatable)")
+	return variables
+}
+
+// findPipeline finds the Pipeline that a run on dir would use, or makes a bare one.
+func (p *previewer) findPipeline(command *cobra.Command, dir string) (*bindery.Pipeline, error) {
 	p.opts.SourceDir = dir
 	if command.Flags().Changed("file") {
 		return pipeline.ReadFile(p.opts.File)

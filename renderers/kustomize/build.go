@@ -1,5 +1,5 @@
 // Package kustomize builds a source tree as Flux's kustomize-controller does,
-// in memory and without the network. Start with Build.
+// in memory. Start with Build.
 package kustomize
 
 import (
@@ -28,6 +28,10 @@ type Options struct {
 	// variable. A function or YAML may have changed the value on the way, so
 	// this is how a caller keeps track of secret ones.
 	Derived func(variable, text string)
+	// Fetch, if set, allows remote references. It returns a tree, and the file
+	// or folder in it that address names. An api.Problems from it is reported
+	// at the reference.
+	Fetch func(ctx context.Context, address string) (tree fs.FS, path string, err error)
 }
 
 // Result is the outcome of a build.
@@ -35,24 +39,50 @@ type Result struct {
 	// Objects are in kustomize's order, with anchors expanded. If Problems holds
 	// errors, they are what builds without the faulty input, or nil if nothing does.
 	Objects []*yaml.RNode
-	// Files are the build's input, patches after what they patch.
+	// Files are the build's input from the source, patches after what they patch.
 	Files []string
 	// Problems holds errors and warnings.
 	Problems api.Problems
+	// Hints are warnings of what may well be meant. Each is at the first place
+	// where it applies, and across builds one of each message is enough.
+	Hints api.Problems
+	// SecretNames maps the name of each generated Secret that has a hash suffix
+	// to its name without it.
+	SecretNames map[string]string
 }
 
 // Build builds the folder opts.Path of source. It reads only the files that the
-// build refers to, and refuses remote references, plugins and Helm charts.
+// build refers to, and refuses plugins and Helm charts.
 //
 // Invalid input is reported in Result.Problems, as is any api.Problems that
 // source returns for a file. The error is for other failures to read, and for
 // cancellation. Build is safe for concurrent use.
 func Build(ctx context.Context, source fs.FS, opts Options) (Result, error) {
+	draft, err := Prepare(ctx, source, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	result := draft.Finish(opts)
+	locate.Fill(result.Problems, source, source, result.Files)
+	return result, nil
+}
+
+// Draft is a build before substitution, for a caller that learns the variables
+// from what is built.
+type Draft struct {
+	built Result
+	// hashes holds the suffixes that kustomize gave to generated Secrets.
+	hashes map[string]bool
+}
+
+// Prepare does the costly part of Build: all but PostBuild and CommonMetadata.
+func Prepare(ctx context.Context, source fs.FS, opts Options) (*Draft, error) {
 	b := &builder{
-		tree:      newTree(ctx, source),
+		remotes:   &remotes{source: source, fetch: opts.Fetch, mounts: map[string]fs.FS{}, failed: map[string]string{}},
 		layers:    map[string]*layer{},
 		manifests: map[string]*manifest{},
 	}
+	b.tree = newTree(ctx, b.remotes)
 	var objects []*yaml.RNode
 	top := b.loadTop(opts)
 	if top != nil {
@@ -60,20 +90,34 @@ func Build(ctx context.Context, source fs.FS, opts Options) (Result, error) {
 	}
 	if objects != nil {
 		b.setWorkloadImages(objects, top, opts)
+		b.warnOfMissedWorkloads(objects, opts)
+	}
+	if err := b.tree.err(); err != nil {
+		return nil, err
+	}
+	return &Draft{Result{Objects: objects, Files: b.files(), Problems: b.problems}, hashSuffixes(objects)}, nil
+}
+
+// Finish applies the PostBuild, Variables, Derived and CommonMetadata of opts.
+// It may be called again, and the results then share the objects that it did
+// not change. Its problems name an object, and leave finding the file to the caller.
+func (d *Draft) Finish(opts Options) Result {
+	b := &builder{problems: slices.Clone(d.built.Problems)}
+	objects := slices.Clone(d.built.Objects)
+	if objects != nil {
 		objects = b.substitute(objects, opts)
 		b.setCommonMetadata(objects, opts.CommonMetadata)
 	}
-	if err := b.tree.err(); err != nil {
-		return Result{}, err
+	return Result{
+		Objects: objects, Files: d.built.Files, Problems: b.problems,
+		Hints: b.hints, SecretNames: secretNames(objects, d.hashes),
 	}
-	files := b.files()
-	locate.Fill(b.problems, source, source, files)
-	return Result{Objects: objects, Files: files, Problems: b.problems}, nil
 }
 
 // builder holds the state of one build.
 type builder struct {
-	tree *tree
+	tree    *tree
+	remotes *remotes
 	// layers holds kustomizations by folder, with nil for one that is unusable.
 	layers map[string]*layer
 	// order lists the layers, each after those that it includes.
@@ -88,6 +132,7 @@ type builder struct {
 	leftOut      []string
 	customSchema bool
 	problems     api.Problems
+	hints        api.Problems
 }
 
 // report adds a problem, once however often its file is included.
@@ -100,7 +145,7 @@ func (b *builder) report(p api.Problem) {
 func (b *builder) files() []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Clone(b.inputs), func(name string) bool {
-		again := seen[name]
+		again := seen[name] || remoteRoot(name) != ""
 		seen[name] = true
 		return again
 	})

@@ -50,7 +50,9 @@ func (b *builder) setCommonMetadata(objects []*yaml.RNode, common *bindery.Commo
 	if common == nil {
 		return
 	}
-	for _, object := range objects {
+	for i, object := range objects {
+		object = object.Copy() // the Draft keeps the original
+		objects[i] = object
 		err := errors.Join(
 			mergeMetadata(object, "labels", common.Labels),
 			mergeMetadata(object, "annotations", common.Annotations),

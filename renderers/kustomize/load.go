@@ -26,6 +26,7 @@ func (b *builder) loadReferences(l *layer) {
 	b.customSchema = b.customSchema || len(l.spec.OpenAPI) > 0
 	l.edited = l.edited || len(*l.spec.CheckDeprecatedFields()) > 0
 	b.refuseHelm(l)
+	b.mountRemotes(l)
 	filterReferences(&l.spec, func(ref reference) bool {
 		loaded, ok := b.load(l.at(ref.field), l.dir, ref)
 		if ok && ref.role == pluginRole {
@@ -66,7 +67,7 @@ func (b *builder) load(at api.Problem, dir string, ref reference) (link, bool) {
 		return link{reference: ref}, len(faults) == 0
 	}
 	if isRemote(ref.value, ref.role) {
-		b.reportAt(at, "%s is remote, and a build does not use the network; copy it into the source", withoutCredentials(ref.value))
+		b.reportRemote(at, ref.value)
 		return link{}, false
 	}
 	name, isDir, ok := b.resolve(at, dir, ref.value)
@@ -100,6 +101,8 @@ func (b *builder) resolve(at api.Problem, dir, ref string) (name string, isDir, 
 		b.reportAt(at, "%s is absolute; use a relative path within the source", ref)
 	case name == ".." || strings.HasPrefix(name, "../"):
 		b.reportAt(at, "%s leaves the source root; move it into the source, or use a higher root", ref)
+	case remoteRoot(dir) != "" && !strings.HasPrefix(name+"/", remoteRoot(dir)+"/"):
+		b.reportAt(at, "%s leaves the remote repository", ref)
 	default:
 		isDir, err := b.tree.isDir(name)
 		if err != nil {

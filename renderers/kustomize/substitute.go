@@ -52,7 +52,7 @@ func (b *builder) substitute(objects []*yaml.RNode, opts Options) []*yaml.RNode 
 			vars.trace(node, after.YNode(), opts.Derived)
 		}
 		if err == nil && !b.reportMalformed(after) {
-			b.warnOfRetyping(node, after.YNode())
+			b.warnOfRetyping(node, after.YNode(), vars)
 			done = append(done, after)
 		}
 	}
@@ -115,7 +115,7 @@ func (b *builder) explainSubstitution(node *yaml.Node, vars variables, err error
 		unset, malformed := vars.unsetIn(s.Value)
 		for _, name := range unset {
 			completed[name] = name
-			b.reportAt(at, "variable %s is not set; set it in postBuild, give it a default, or write $${ for a literal ${", name)
+			b.reportAt(at, "variable %s is not set; set it in postBuild or with --set, give it a default, or write $${ for a literal ${", name)
 		}
 		if malformed {
 			b.reportAt(at, "a ${…} expression is malformed; write $${ for a literal ${")
@@ -135,11 +135,7 @@ func (v variables) trace(before, after *yaml.Node, derived func(variable, text s
 		if derived == nil || !strings.Contains(was.Value, "$") {
 			return
 		}
-		var read []string
-		text, _ := envsubst.Eval(was.Value, func(name string) (string, bool) {
-			read = append(read, name)
-			return v[name], true
-		})
+		text, read := v.expand(was.Value)
 		for _, name := range read {
 			derived(name, text)
 			if is != nil {
@@ -147,6 +143,15 @@ func (v variables) trace(before, after *yaml.Node, derived func(variable, text s
 			}
 		}
 	})
+}
+
+// expand returns what text becomes, and the variables that it reads.
+func (v variables) expand(text string) (expanded string, read []string) {
+	expanded, _ = envsubst.Eval(text, func(name string) (string, bool) {
+		read = append(read, name)
+		return v[name], true
+	})
+	return expanded, read
 }
 
 // unsetIn lists the variables that text needs and v lacks. envsubst stops at
@@ -166,24 +171,6 @@ func (v variables) unsetIn(text string) (unset []string, malformed bool) {
 		}
 		unset = append(unset, lacking)
 	}
-}
-
-func (b *builder) warnOfRetyping(before, after *yaml.Node) {
-	visitScalars(before, after, "", func(field string, was, is *yaml.Node) {
-		if is == nil || !strings.Contains(was.Value, "$") {
-			return
-		}
-		kind := "number"
-		switch is.Tag {
-		case yaml.NodeTagBool:
-			kind = "boolean"
-		case yaml.NodeTagInt, yaml.NodeTagFloat:
-		default:
-			return
-		}
-		b.problems.Warnf(refOf(after), field,
-			"substitution turns this string into a %s; if a string is meant, put quotes in the variable's value", kind)
-	})
 }
 
 // visitScalars visits each key and scalar below node with its field path and,

@@ -1,0 +1,117 @@
+package pipeline
+
+import (
+	"bytes"
+	"encoding/base64"
+	"runtime"
+	"slices"
+	"time"
+
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
+	fluxyaml "go.yaml.in/yaml/v2"
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/internal/follow"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+const secretMask = "**SOPS**"
+
+// printBuilt returns the objects of every unit. Those of a Flux Kustomization
+// are as flux build prints them.
+func (r *runner) printBuilt(tree *built, showSecrets bool) ([]byte, error) {
+	printed := make([][][]byte, len(tree.units))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, u := range tree.units {
+		workers.Go(func() error {
+			for _, object := range u.Objects {
+				if !showSecrets {
+					r.guard.Mask(object)
+					maskSecret(object, u.IsFlux())
+				}
+				document, err := r.printObject(object, u, showSecrets)
+				if err != nil {
+					return err
+				}
+				printed[i] = append(printed[i], document)
+			}
+			return nil
+		})
+	}
+	err := workers.Wait()
+	documents := slices.Concat(printed...)
+	if tree.roots[0].IsFlux() {
+		documents = append(documents, nil) // flux ends with a separator
+	}
+	return bytes.Join(documents, []byte(documentSeparator)), err
+}
+
+func (r *runner) printObject(object *yaml.RNode, u *follow.Unit, showSecrets bool) ([]byte, error) {
+	if !u.IsFlux() {
+		fields, err := object.Map()
+		if err != nil {
+			return nil, err
+		}
+		return manifest.Encode(&unstructured.Unstructured{Object: fields}), nil
+	}
+	var fields map[string]any
+	if err := object.YNode().Decode(&fields); err != nil {
+		return nil, err
+	}
+	metadata, _ := fields["metadata"].(map[string]any)
+	labels, _ := metadata["labels"].(map[string]any)
+	if labels == nil {
+		labels = map[string]any{}
+	}
+	for key, value := range map[string]string{"/name": u.Ref.Name, "/namespace": u.Ref.Namespace} {
+		if !showSecrets && r.guard.Holds(value) {
+			value = secretMask
+		}
+		labels[kustomizev1.GroupVersion.Group+key] = value
+	}
+	if metadata != nil {
+		metadata["labels"] = labels
+	}
+	return fluxyaml.Marshal(timesAsText(fields))
+}
+
+// timesAsText does to YAML's timestamps what Flux's trip through JSON does.
+func timesAsText(value any) any {
+	switch value := value.(type) {
+	case time.Time:
+		return value.Format(time.RFC3339Nano)
+	case []any:
+		for i, item := range value {
+			value[i] = timesAsText(item)
+		}
+	case map[string]any:
+		for key, item := range value {
+			value[key] = timesAsText(item)
+		}
+	}
+	return value
+}
+
+// maskSecret hides every value of a Secret. Flux's masks keep the Secret valid.
+func maskSecret(object *yaml.RNode, asFlux bool) {
+	if !manifest.IsCore(object, "Secret") {
+		return
+	}
+	mask := secretMask
+	if kind, _ := object.GetString("type"); asFlux && kind == "kubernetes.io/dockerconfigjson" {
+		mask = `{"mask":"` + secretMask + `"}`
+	}
+	for _, name := range []string{"stringData", "data"} {
+		if asFlux && name == "data" {
+			mask = base64.StdEncoding.EncodeToString([]byte(mask))
+		}
+		if field := object.Field(name); field != nil {
+			for pair := range slices.Chunk(field.Value.Content(), 2) {
+				*pair[len(pair)-1] = *yaml.NewStringRNode(mask).YNode()
+			}
+		}
+	}
+}
