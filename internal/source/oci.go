@@ -1,0 +1,183 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/authn"
+	"github.com/google/go-containerregistry/pkg/name"
+	"github.com/google/go-containerregistry/pkg/v1/remote"
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
+	"github.com/opencontainers/go-digest"
+
+	"github.com/bindery-dev/bindery/config/api/bindery"
+)
+
+const ociScheme = "oci://"
+
+// FetchOCI reads the first layer of an artifact in a registry, as Flux does.
+// secret is the data of the Secret that spec names. If it names none, the
+// user's Docker credentials are used.
+func FetchOCI(ctx context.Context, spec bindery.OCISource, secret map[string][]byte) (*Tree, error) {
+	ref, err := parseOCI(spec)
+	if err != nil {
+		return nil, err
+	}
+	login := remote.WithAuthFromKeychain(authn.DefaultKeychain)
+	if spec.SecretRef != nil {
+		found, err := registryLogin(secret, ref.Context())
+		if err != nil {
+			return nil, invalid("secretRef", "Secret %s %v", spec.SecretRef.Name, err)
+		}
+		login = remote.WithAuth(found)
+	}
+	var wire http.RoundTripper = newTransport()
+	if !spec.Insecure {
+		wire = httpsOnly{wire}
+	}
+	// The library's own retries would multiply ours.
+	r := registry{ref: ref, options: []remote.Option{login, remote.WithTransport(wire), remote.WithRetryBackoff(remote.Backoff{Steps: 1}), remote.WithRetryStatusCodes()}}
+	pulled, err := retry(ctx, func(ctx context.Context) (pulled, error) {
+		result, err := r.pull(ctx)
+		return result, r.explain(err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	tree, err := unpack(spec.URL, pulled.archive)
+	if err != nil {
+		return nil, err
+	}
+	tree.Revision = pulled.digest
+	if tag, ok := ref.(name.Tag); ok {
+		tree.Revision = tag.TagStr() + "@" + pulled.digest
+		tree.Changed = func(ctx context.Context) (bool, error) {
+			return retry(ctx, func(ctx context.Context) (bool, error) {
+				now, err := r.digest(ctx)
+				return err == nil && now != pulled.digest, r.explain(err)
+			})
+		}
+	}
+	return tree, nil
+}
+
+// parseOCI quotes no address, since a faulty one may hold a password.
+func parseOCI(spec bindery.OCISource) (name.Reference, error) {
+	options := []name.Option{name.StrictValidation}
+	if spec.Insecure {
+		options = append(options, name.Insecure)
+	}
+	address, ok := strings.CutPrefix(spec.URL, ociScheme)
+	repository, err := name.NewRepository(address, options...)
+	if !ok || err != nil {
+		return nil, invalid("url", "must be oci://<registry>/<repository> in lower case; a tag or digest goes in ref, and a login in secretRef")
+	}
+	if spec.Ref.Digest != "" {
+		ref, err := name.NewDigest(address+"@"+spec.Ref.Digest, options...)
+		if err != nil {
+			return nil, invalid("ref.digest", "must be sha256:<64 lower-case hex digits>")
+		}
+		return ref, nil
+	}
+	tag, err := name.NewTag(address+":"+cmp.Or(spec.Ref.Tag, name.DefaultTag), options...)
+	if err != nil || tag.Context().Name() != repository.Name() {
+		return nil, invalid("ref.tag", "must be at most 128 letters, digits, dots, dashes and underscores")
+	}
+	return tag, nil
+}
+
+// registry reads one reference.
+type registry struct {
+	ref     name.Reference
+	options []remote.Option
+}
+
+type pulled struct {
+	// digest is that of the manifest.
+	digest  string
+	archive []byte
+}
+
+func (r registry) pull(ctx context.Context) (result pulled, err error) {
+	puller, err := remote.NewPuller(r.options...)
+	if err != nil {
+		return result, err
+	}
+	described, err := puller.Get(ctx, r.ref)
+	if err != nil {
+		return result, err
+	}
+	image, err := described.Image()
+	if err != nil {
+		return result, err
+	}
+	manifest, err := image.Manifest()
+	if err != nil {
+		return result, err
+	}
+	if len(manifest.Layers) == 0 {
+		return result, invalid("", "%s%s has no layer; make the artifact with flux push artifact", ociScheme, r.ref)
+	}
+	first := manifest.Layers[0]
+	want, err := digest.Parse(first.Digest.String())
+	if err != nil {
+		return result, invalid("", "the first layer of %s%s has no digest, so it cannot be verified", ociScheme, r.ref)
+	}
+	// By digest, and not through the image, which would follow the layer's own addresses.
+	layer, err := puller.Layer(ctx, r.ref.Context().Digest(want.String()))
+	if err != nil {
+		return result, err
+	}
+	body, err := layer.Compressed()
+	if err != nil {
+		return result, err
+	}
+	defer func() { _ = body.Close() }()
+	archive, err := readVerified(body, first.Size, want)
+	return pulled{described.Digest.String(), archive}, err
+}
+
+// digest tries HEAD first, which registries do not count as a pull, and not all serve.
+func (r registry) digest(ctx context.Context) (string, error) {
+	puller, err := remote.NewPuller(r.options...)
+	if err != nil {
+		return "", err
+	}
+	if head, err := puller.Head(ctx, r.ref); err == nil {
+		return head.Digest.String(), nil
+	}
+	described, err := puller.Get(ctx, r.ref)
+	if err != nil {
+		return "", err
+	}
+	return described.Digest.String(), nil
+}
+
+// explain drops the body of a refusal, which can repeat the request's signature.
+func (r registry) explain(err error) error {
+	if refusal, ok := errors.AsType[*transport.Error](err); ok {
+		switch err = statusError(refusal.StatusCode); refusal.StatusCode {
+		case http.StatusUnauthorized, http.StatusForbidden:
+			err = fmt.Errorf("%w; check the login in secretRef, or without one run docker login %s", err, r.ref.Context().RegistryStr())
+		case http.StatusNotFound:
+			err = fmt.Errorf("%w; check the repository and ref", err)
+		}
+	}
+	return failure("pull "+ociScheme+r.ref.String(), err)
+}
+
+// httpsOnly keeps plain HTTP to this machine. The library would fall back to it,
+// login included, for any private address.
+type httpsOnly struct{ next http.RoundTripper }
+
+func (t httpsOnly) RoundTrip(request *http.Request) (*http.Response, error) {
+	if host := request.URL.Hostname(); request.URL.Scheme != "https" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return nil, errors.New("plain HTTP needs insecure: true")
+	}
+	return t.next.RoundTrip(request)
+}
