@@ -43,6 +43,12 @@ func (c *checker) podTemplate(field string, pod corev1.PodSpec) {
 	for i, container := range pod.Containers {
 		c.label(At(field+".containers", i)+".name", container.Name)
 		c.unique(seen, At(field+".containers", i)+".name", container.Name)
+		switch isMain := container.Name == MainContainer; {
+		case isMain && container.Image != "":
+			c.problems.Warnf(c.ref, At(field+".containers", i)+".image", "is replaced by the Workload's; remove it")
+		case !isMain && i > 0 && container.Image == "" && len(container.Command)+len(container.Args) > 0:
+			c.problems.Warnf(c.ref, At(field+".containers", i), "has no image, so it is no sidecar, and serves only a Workload's container of its name; add an image if it should run")
+		}
 	}
 }
 

@@ -44,6 +44,9 @@ func (u *unit) apiRoutes(timeout *metav1.Duration) {
 		}
 		server := u.server(surface.Backend.Port, field+"."+surface.Field+".backend.port")
 		levels := gatewayLevels(surface)
+		if len(levels) == 0 && (len(surface.Scopes) > 0 || slices.ContainsFunc(surface.Operations, func(o catalog.Operation) bool { return len(o.Scopes) > 0 })) {
+			u.warnf(field+"."+surface.Field, "only a gateway checks scopes, and this API is not exposed through one; set exposeLevels, or remove the scopes")
+		}
 		// With no pods to stop, suspending takes the routes away.
 		if server == nil || len(levels) == 0 || u.Workload == nil && u.state() == openchoreo.Suspend {
 			continue

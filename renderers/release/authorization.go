@@ -1,13 +1,11 @@
 package release
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 )
 
@@ -20,9 +18,7 @@ func (r route) authorization() *authorization {
 	if len(security.BlockedIPs) > 0 {
 		rules = append(rules, authorizationRule{Action: "Deny", Principal: principal{ClientCIDRs: ranges(security.BlockedIPs)}})
 	}
-	for _, nested := range r.nestedPaths() {
-		rules = append(rules, deny(nil, pattern(r.pathTo(nested))+`([/;?].*)?`))
-	}
+	rules = append(rules, r.denyOthers()...)
 	operations := slices.Clone(r.surface.Operations)
 	slices.SortStableFunc(operations, func(a, b catalog.Operation) int { return slices.Compare(wildcards(a.Path), wildcards(b.Path)) })
 	for i, o := range operations {
@@ -66,47 +62,6 @@ func (r route) principal(operationScopes []string) principal {
 	}
 	p.JWT = &jwtPrincipal{Provider: jwtProviderName, Scopes: scopes}
 	return p
-}
-
-// nestedPaths returns the paths that this route would serve, but that belong
-// to other APIs on the same backend. A request for one of them would pass by
-// that API's own levels and policies.
-func (r route) nestedPaths() []string {
-	var nested []string
-	for _, other := range r.r.units[r.Component()] {
-		if other.Environment != r.Environment || other != r.unit && other.Kind != catalog.API && r.Kind != catalog.API {
-			continue
-		}
-		for _, definition := range other.APIs {
-			surface, _ := catalog.SurfaceOf(definition)
-			nested = append(nested, r.pathsOf(surface, definition.Type == catalog.GRPC)...)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(nested)))
-}
-
-// pathsOf returns the part of this API that another is more specific about: a
-// base path below this one's, or the gRPC operations where this lists none.
-func (r route) pathsOf(other catalog.Surface, grpc bool) (paths []string) {
-	own, theirs := backendAddress(r.surface.Backend), backendAddress(other.Backend)
-	if own.host != theirs.host || own.port != theirs.port {
-		return nil
-	}
-	if rest, below := strings.CutPrefix(theirs.basePath, own.basePath+"/"); below && !r.isGRPC() {
-		return []string{path.Join("/", r.surface.Backend.BasePath, rest)}
-	}
-	if grpc && own.basePath == "" && len(r.surface.Operations) == 0 {
-		for _, o := range other.Operations {
-			paths = append(paths, o.Path)
-		}
-	}
-	return paths
-}
-
-func backendAddress(backend openchoreo.Backend) address {
-	a := externalAddress(backend)
-	a.port = cmp.Or(backend.Port, a.port)
-	return a
 }
 
 // deny ignores letter case, which some backends do too, and the escapes that

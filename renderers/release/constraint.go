@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
 // facts is what a constraint sees of a Release. A rule on a field that a kind
@@ -28,6 +30,38 @@ type facts struct {
 	Pod          *corev1.PodSpec             `json:"pod,omitempty"`
 	// Objects holds the rendered objects by kind and name.
 	Objects map[string]map[string]any `json:"objects"`
+}
+
+// values returns the facts as a rule compares them.
+func (f *facts) values() map[string]any {
+	values := manifest.Unstructured(f).Object
+	if pod, ok := values["pod"].(map[string]any); ok {
+		// Kubernetes leaves these out when false, and a rule may ask for false.
+		pod["hostNetwork"], pod["hostPID"], pod["hostIPC"] = f.Pod.HostNetwork, f.Pod.HostPID, f.Pod.HostIPC
+	}
+	amountsToNumbers(values, "")
+	return values
+}
+
+// amountsToNumbers lets a rule say memory: <=1Gi. As text, 100Gi is less than 512Mi.
+func amountsToNumbers(value any, parent string) {
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			amountsToNumbers(item, "")
+		}
+	case map[string]any:
+		for key, item := range value {
+			text, isText := item.(string)
+			if !isText || parent != "limits" && parent != "requests" {
+				amountsToNumbers(item, key)
+			} else if amount, err := resource.ParseQuantity(text); err == nil && amount.MilliValue()%1000 == 0 {
+				value[key] = amount.Value()
+			} else if err == nil {
+				value[key] = float64(amount.MilliValue()) / 1000
+			}
+		}
+	}
 }
 
 func constraintsOf(o api.Object) []openchoreo.Constraint {

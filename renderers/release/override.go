@@ -45,6 +45,7 @@ func (r *renderer) checkOverrides() {
 		ref, spec := api.RefOf(o), o.Spec
 		var selected, replicated, scheduled, public bool
 		containers := map[string]openchoreo.Container{}
+		var running map[string]openchoreo.Container
 		for _, u := range r.units[catalog.Component{Organization: o.Namespace, Owner: spec.Owner}] {
 			if !catalog.Selects(o, u.Binding) {
 				continue
@@ -55,6 +56,9 @@ func (r *renderer) checkOverrides() {
 			public = public || u.isPublic()
 			if u.Workload != nil {
 				maps.Copy(containers, u.Workload.Containers)
+			}
+			if u.Workload != nil && u.Environment == spec.Environment {
+				running = catalog.Merged(running, u.Workload.Containers)
 			}
 		}
 		if !selected {
@@ -73,6 +77,8 @@ func (r *renderer) checkOverrides() {
 		for _, name := range slices.Sorted(maps.Keys(spec.Containers)) {
 			if _, ok := containers[name]; !ok {
 				r.problems.Errorf(ref, "spec.containers."+name, "the component has no such container; it has: %s", catalog.List(containers))
+			} else if _, ok := running[name]; !ok && running != nil {
+				r.problems.Warnf(ref, "spec.containers."+name, "has no effect until a Binding with this container is promoted to %s, where the containers are: %s", spec.Environment, catalog.List(running))
 			}
 		}
 	}

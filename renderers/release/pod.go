@@ -73,15 +73,19 @@ func named(name string) func(corev1.Container) bool {
 	return func(c corev1.Container) bool { return c.Name == name }
 }
 
-// settingsFor returns the Class's container of that name. Any other container
-// starts from main, or the first, so that a new name escapes no limit.
+// settingsFor returns the Class's container of that name. Main, or else the
+// first, stands in for a missing one and for the limits and security context
+// that it leaves out, so that no choice of name escapes them.
 func settingsFor(settings []corev1.Container, name string, primary bool) corev1.Container {
-	if i := slices.IndexFunc(settings, named(name)); i >= 0 {
-		return *settings[i].DeepCopy()
-	}
 	var c corev1.Container
 	if len(settings) > 0 {
 		c = *settings[max(0, slices.IndexFunc(settings, named(catalog.MainContainer)))].DeepCopy()
+	}
+	if i := slices.IndexFunc(settings, named(name)); i >= 0 {
+		own := *settings[i].DeepCopy()
+		own.Resources.Limits = catalog.Merged(c.Resources.Limits, own.Resources.Limits)
+		own.SecurityContext = cmp.Or(own.SecurityContext, c.SecurityContext)
+		return own
 	}
 	if !primary {
 		c.Command, c.Args, c.Ports, c.Lifecycle = nil, nil, nil, nil

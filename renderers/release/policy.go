@@ -13,7 +13,10 @@ import (
 )
 
 // isSet counts an empty policy as none: OpenChoreo's samples write grpcPolicy: {}.
-func isSet(p *openchoreo.LevelPolicies) bool { return orZero(p) != openchoreo.LevelPolicies{} }
+func isSet(p *openchoreo.LevelPolicies) bool {
+	levels, none := orZero(p), openchoreo.APIPolicy{}
+	return orZero(levels.Defaults) != none || orZero(levels.Public) != none || orZero(levels.Organization) != none
+}
 
 // forOtherTypes reports whether a Class has policies, but none that an API of
 // this type would get. Such an API would be open under a Class that protects.

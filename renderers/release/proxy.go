@@ -41,6 +41,11 @@ func (u *unit) externalBackend(api string, surface catalog.Surface) gatewayv1.Ba
 	if isIP(a.host) {
 		spec.Endpoints[0] = backendEndpoint{IP: &socket{Address: a.host, Port: a.port}}
 	}
+	// The gateway may reach any Service that it routes to, so this would serve
+	// one without its own Class's policies.
+	if labels := strings.Split(a.host, "."); len(labels) > 1 && u.r.namespaces[labels[1]] && (len(labels) == 2 || labels[2] == "svc") {
+		u.errorf(u.APIField(api)+"."+surface.Field+".backend.url", "leads to a component in the cluster, and a ProxyAPI is for backends outside it; expose that component's own API")
+	}
 	if a.scheme == "https" {
 		if isIP(a.host) {
 			u.errorf(u.APIField(api)+"."+surface.Field+".backend.url", "an https backend needs a host name to check its certificate against")

@@ -35,10 +35,11 @@ type Release struct {
 func Render(objects []api.Object) ([]Release, api.Problems) {
 	platform, problems := catalog.New(objects)
 	r := &renderer{
-		platform: platform,
-		problems: problems,
-		units:    map[catalog.Component][]*unit{},
-		taken:    map[[4]string]string{},
+		platform:   platform,
+		problems:   problems,
+		units:      map[catalog.Component][]*unit{},
+		namespaces: map[string]bool{},
+		taken:      map[[4]string]string{},
 	}
 	units := r.place()
 	r.checkOverrides()
@@ -75,7 +76,9 @@ type renderer struct {
 	units map[catalog.Component][]*unit
 	// taken says who has each name that must be unique.
 	taken map[[4]string]string
-	rules rules
+	// namespaces holds those of all the Bindings.
+	namespaces map[string]bool
+	rules      rules
 }
 
 // place checks the objects and finds each Binding's environment and namespace.
@@ -94,7 +97,7 @@ func (r *renderer) place() []*unit {
 		}
 		u := &unit{Binding: b, r: r, object: o}
 		if u.locate() {
-			units = append(units, u)
+			units, r.namespaces[u.namespace] = append(units, u), true
 			r.units[b.Component()] = append(r.units[b.Component()], u)
 		}
 	}

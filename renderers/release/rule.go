@@ -10,8 +10,6 @@ import (
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/cuecontext"
 	"cuelang.org/go/cue/errors"
-
-	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
 // rules compiles each constraint once. The zero value is ready.
@@ -66,8 +64,7 @@ func (r *rules) violation(rule string, f *facts) string {
 	if err != nil {
 		return "" // checkConstraints reports it
 	}
-	given := manifest.Unstructured(f).Object
-	maps.DeleteFunc(given, func(name string, _ any) bool { return !strings.Contains(rule, name) })
+	given := f.values()
 	value = value.Unify(r.context.Encode(given))
 	if err := value.Validate(); err != nil {
 		return describe(err)
@@ -99,7 +96,7 @@ func added(unified cue.Value, given any) string {
 		fields, err := unified.Fields()
 		for err == nil && fields.Next() {
 			inner, ok := given[fields.Selector().Unquoted()]
-			if !ok {
+			if !ok && demands(fields.Value()) {
 				return fields.Value().Path().String()
 			}
 			if path := added(fields.Value(), inner); path != "" {
@@ -115,6 +112,24 @@ func added(unified cue.Value, given any) string {
 		}
 	}
 	return ""
+}
+
+// demands reports whether a part of a rule asks for a value, and does not only
+// limit the entries that a list or map may have.
+func demands(value cue.Value) bool {
+	if items, err := value.List(); err == nil {
+		return items.Next()
+	}
+	if value.IncompleteKind() != cue.StructKind {
+		return true
+	}
+	fields, err := value.Fields()
+	for err == nil && fields.Next() {
+		if demands(fields.Value()) {
+			return true
+		}
+	}
+	return err != nil
 }
 
 // describe puts CUE's errors on one line.
