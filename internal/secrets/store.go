@@ -1,0 +1,99 @@
+// Package secrets brings a store to hold what a source says, by the same rules
+// for every store. The stores themselves are in the packages below it.
+//
+// No error of this package or of a store holds a secret's value.
+package secrets
+
+import (
+	"context"
+	"strings"
+)
+
+// Store is a place for secrets, opened for one run. Its methods are called
+// concurrently. Each retries what is throttled or transient, within bounds,
+// and honours Retry-After.
+type Store interface {
+	// Limits says what the store accepts.
+	Limits() Limits
+	// Encode returns the form in which the store holds a value, or says which
+	// of its limits the value breaks. Equal values give equal bytes.
+	Encode(Value) (Payload, error)
+	// Read returns an entry as it is now. Failing to read it is an error, never Absent.
+	Read(ctx context.Context, name string) (State, error)
+	// Write makes an entry that was as Read found it live, marked as owner's,
+	// and equal to payload. It restores a pruned entry first, adds no version
+	// if only the mark differs, and marks a new entry no later than it creates it.
+	Write(ctx context.Context, name string, payload Payload, owner Owner, was State) error
+	// Owned lists the entries that have owner's mark and are not pruned.
+	Owned(ctx context.Context, owner Owner) ([]string, error)
+	// Prune takes an entry out of use in a way that can be undone.
+	Prune(ctx context.Context, name string) error
+}
+
+// Limits describes a store.
+type Limits struct {
+	// Name returns the entry's name for the name that a user's settings give,
+	// with the characters that the store forbids replaced, or says why it has none.
+	// Two entries are the same if and only if their names are equal.
+	Name func(string) (string, error)
+	// Concurrency is how many entries to work on at once.
+	Concurrency int
+}
+
+// Value is what an entry holds: one key's bytes or, if Fields is not nil, a whole Secret.
+type Value struct {
+	Bytes  []byte
+	Fields map[string][]byte
+	// Type, Labels and Annotations are those of a Kubernetes Secret. Other stores drop them.
+	Type                string
+	Labels, Annotations map[string]string
+}
+
+// Payload is a value as a store holds it.
+type Payload struct {
+	Data []byte
+	// Base64 says that the value, or each of its fields, had to be encoded
+	// because the store takes only text. It is not compared.
+	Base64 bool
+	// Property is the field of the entry that holds a single value, in a store
+	// that has only entries with fields. It is not compared.
+	Property string
+}
+
+// Status says whether an entry can be read.
+type Status int
+
+// The statuses of an entry.
+const (
+	// Absent means that the name is free.
+	Absent Status = iota
+	// Live means that the entry has a current value.
+	Live
+	// Dormant means that the name is taken and has no usable value: it has no
+	// version, or is disabled, destroyed or deleted recoverably.
+	Dormant
+)
+
+// State is an entry as Read found it.
+type State struct {
+	Status Status
+	// Owner is the entry's mark, and empty without one.
+	Owner Owner
+	// Data is that of the Payload of a Live entry.
+	Data []byte
+	// Detail is the store's own, from Read to Write, such as a version to check.
+	Detail any
+}
+
+// Owner marks an entry: <namespace>/<Pipeline>/<name of the secrets entry>.
+type Owner string
+
+// OwnerKey is the tag, annotation or metadata key that holds the mark, where a
+// store allows such a key.
+const OwnerKey = "bindery.dev/owner"
+
+// SamePipeline reports whether two marks differ at most in their last part. A
+// secret may then move from one to the other without being adopted.
+func (o Owner) SamePipeline(other Owner) bool { return o != "" && o.pipeline() == other.pipeline() }
+
+func (o Owner) pipeline() Owner { return o[:max(0, strings.LastIndex(string(o), "/"))] }
