@@ -30,6 +30,15 @@ type Store interface {
 	Prune(ctx context.Context, name string) error
 }
 
+// Options is what every store is opened with, beside its own settings.
+type Options struct {
+	// Credentials is the data of the store's secretRef, or nil for the SDK's
+	// default chain.
+	Credentials map[string][]byte
+	// KeepVersions limits the versions of each entry. Zero means no limit.
+	KeepVersions int
+}
+
 // Limits describes a store.
 type Limits struct {
 	// Name returns the entry's name for the name that a user's settings give,
