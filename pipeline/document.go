@@ -60,8 +60,8 @@ func (r *runner) checkDocument() error {
 	if len(validation.IsDNS1123Label(r.ref.Namespace)) > 0 {
 		r.errorf("metadata.namespace", "must be in lower-case letters, digits and dashes")
 	}
-	if r.SourceDir == "" && (spec.Source.Dir != "") == (spec.Source.Git != nil) {
-		r.errorf("spec.source", "set exactly one of dir and git")
+	if r.SourceDir == "" && countSources(spec.Source) != 1 {
+		r.errorf("spec.source", "set exactly one of dir, git, artifact, oci and ref")
 	}
 	if spec.Decryption.Provider != "" && spec.Decryption.Provider != "sops" {
 		r.errorf("spec.decryption.provider", "must be sops")
@@ -76,11 +76,20 @@ func (r *runner) checkDocument() error {
 		}
 		if j := slices.IndexFunc(spec.Outputs[:i], func(earlier bindery.Output) bool {
 			return covers(earlier.Environments, output.Environments) && covers(earlier.Projects, output.Projects)
-		}); j >= 0 {
+		}); j >= 0 && !output.Resources {
 			r.errorf(field, "would get nothing, since a Binding goes to the first output that matches; narrow outputs[%d] with environments or projects, or put this before it", j)
 		}
 	}
 	return r.verdict()
+}
+
+func countSources(s bindery.Source) (n int) {
+	for _, set := range []bool{s.Dir != "", s.Git != nil, s.Artifact != nil, s.OCI != nil, s.Ref != nil} {
+		if set {
+			n++
+		}
+	}
+	return n
 }
 
 func (r *runner) needOutputs() {

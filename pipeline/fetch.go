@@ -26,6 +26,8 @@ type source struct {
 	revision string
 	// folder goes before a file's path in a message, so that it can be opened.
 	folder string
+	// filtered is set for an artifact, whose maker has applied the ignore rules.
+	filtered bool
 	// kustomization is set if the source was reached through one, and then says
 	// how to decrypt and build it.
 	kustomization *kustomizev1.Kustomization
@@ -40,6 +42,12 @@ func (r *runner) fetch(ctx context.Context) (src *source, err error) {
 			src, err = r.fetchDir(r.SourceDir, r.SourceDir, "")
 		case spec.Git != nil:
 			src, err = r.fetchGit(ctx, spec.Git)
+		case spec.Artifact != nil:
+			src, err = r.fetchArtifact(ctx, *spec.Artifact)
+		case spec.OCI != nil:
+			src, err = r.fetchOCI(ctx, *spec.OCI)
+		case spec.Ref != nil:
+			src, err = r.fetchRef(ctx, *spec.Ref)
 		default:
 			src, err = r.fetchDir(spec.Dir, r.localPath(spec.Dir), "spec.source.dir")
 		}
@@ -50,7 +58,9 @@ func (r *runner) fetch(ctx context.Context) (src *source, err error) {
 		if src.revision != "" {
 			s.say(src.revision)
 		}
-		src.files, err = ignore.FS(src.files)
+		if !src.filtered {
+			src.files, err = ignore.FS(src.files)
+		}
 		return err
 	})
 	return src, err

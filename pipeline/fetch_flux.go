@@ -1,0 +1,67 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	fluxsource "github.com/bindery-dev/bindery/internal/source"
+)
+
+func (r *runner) fetchArtifact(ctx context.Context, spec bindery.ArtifactSource) (*source, error) {
+	tree, err := fluxsource.FetchArtifact(ctx, spec)
+	return r.adopt("spec.source.artifact", tree, err)
+}
+
+func (r *runner) fetchOCI(ctx context.Context, spec bindery.OCISource) (_ *source, err error) {
+	const field = "spec.source.oci"
+	var secret map[string][]byte
+	if spec.SecretRef != nil {
+		if secret, err = r.secret(ctx, spec.SecretRef.Name, nil, field+".secretRef"); err != nil {
+			return nil, err
+		}
+	}
+	tree, err := fluxsource.FetchOCI(ctx, spec, secret)
+	return r.adopt(field, tree, err)
+}
+
+func (r *runner) fetchRef(ctx context.Context, ref bindery.SourceRef) (*source, error) {
+	ref.Namespace = cmp.Or(ref.Namespace, r.ref.Namespace)
+	tree, err := fluxsource.FetchRef(ctx, r.cluster, ref)
+	return r.adopt("spec.source.ref", tree, err)
+}
+
+// adopt makes a source of an artifact, and lays its faults at the Pipeline's field.
+func (r *runner) adopt(field string, tree *fluxsource.Tree, err error) (*source, error) {
+	if err != nil {
+		return nil, r.blameBelow(field, err)
+	}
+	if len(tree.Links) > 0 {
+		r.problems.Warnf(r.ref, field, "the artifact has %s, such as %q, and as in Flux none is unpacked; pack the files themselves", plural(len(tree.Links), "symbolic links"), tree.Links[0])
+	}
+	return &source{
+		files: tree.Files, name: tree.Name, revision: tree.Revision, kustomization: tree.Kustomization, filtered: true,
+		changed: func(ctx context.Context) (bool, error) {
+			if r.DryRun {
+				return false, nil
+			}
+			changed, err := tree.Changed(ctx)
+			return changed, r.blameBelow(field, err)
+		},
+	}, nil
+}
+
+// blameBelow is blame for problems whose fields are relative to field.
+func (r *runner) blameBelow(field string, err error) error {
+	problems, ok := errors.AsType[api.Problems](err)
+	if !ok {
+		return err
+	}
+	for _, p := range problems {
+		r.errorf(strings.TrimSuffix(field+"."+p.Field, "."), "%s", p.Message)
+	}
+	return errInput
+}
