@@ -2,7 +2,9 @@
 # they need into .tools, with micromamba.
 
 # The conda-forge packages whose programs the tests in e2e start.
-SERVERS := kubernetes-server=1.34.3 etcd=3.4.16
+SERVERS := kubernetes-server=1.34.3 etcd=3.4.16 vault=2.0.1 moto=5.1.22 go-sops=3.13.1
+# Flux's controllers, each built from the module of its name in e2e/tools.
+CONTROLLERS := $(addprefix .tools/servers/bin/,source-controller kustomize-controller)
 LINTER := golangci-lint=2.12.2
 
 # A prefix is marked with a checksum of its pins, so changing one reinstalls it.
@@ -31,7 +33,7 @@ test:
 	go test ./...
 
 # The tests build the program themselves, which Go's test cache cannot see.
-e2e: $(call installed,servers,$(SERVERS))
+e2e: $(call installed,servers,$(SERVERS)) $(CONTROLLERS)
 	go test -tags e2e -count=1 ./e2e/...
 
 lint: $(call installed,lint,$(LINTER))
@@ -39,6 +41,9 @@ lint: $(call installed,lint,$(LINTER))
 
 $(call installed,servers,$(SERVERS)): | micromamba
 	$(call install,$(SERVERS))
+
+$(CONTROLLERS): .tools/servers/bin/%: e2e/tools/%/go.mod e2e/tools/%/go.sum $(call installed,servers,$(SERVERS))
+	go build -C e2e/tools/$* -o '$(CURDIR)/$@' github.com/fluxcd/$*
 
 $(call installed,lint,$(LINTER)): | micromamba
 	$(call install,$(LINTER))

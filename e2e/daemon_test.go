@@ -26,10 +26,16 @@ func unusedPort(t *testing.T) string {
 // user's settings, and returns once readyURL answers 200.
 func startDaemon(t *testing.T, readyURL, name string, args ...string) {
 	t.Helper()
+	startDaemonWith(t, nil, readyURL, name, args...)
+}
+
+// startDaemonWith is startDaemon with more environment variables.
+func startDaemonWith(t *testing.T, env []string, readyURL, name string, args ...string) {
+	t.Helper()
 	var output bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), program(t, name), args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &output, &output
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmd.Dir, "AWS_EC2_METADATA_DISABLED=true"}
+	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmd.Dir, "AWS_EC2_METADATA_DISABLED=true"}, env...)
 	check(t, cmd.Start())
 	exited := make(chan struct{})
 	go func() {
