@@ -342,5 +342,5 @@ require (
 	sigs.k8s.io/yaml v1.6.0 // indirect
 )
 
-// The release that source-controller names does not build with Go 1.26.
+// The release that Bindery itself uses.
 replace github.com/fluxcd/pkg/artifact => github.com/fluxcd/pkg/artifact v0.18.0
