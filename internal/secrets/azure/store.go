@@ -1,0 +1,118 @@
+// Package azure keeps secrets in Azure Key Vault.
+package azure
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+	"unicode/utf8"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
+	"github.com/Azure/azure-sdk-for-go/sdk/security/keyvault/azsecrets"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/secrets"
+)
+
+// ownerKey is the tag that holds the mark. Azure reserves the slash in tags' names.
+const ownerKey = "bindery-owner"
+
+const (
+	maxName     = 127
+	maxValue    = 25 << 10
+	maxTags     = 15
+	maxTagValue = 256
+	concurrency = 32
+)
+
+var notInName = regexp.MustCompile(`[^A-Za-z0-9-]`)
+
+// Store is the secrets of one vault, for one run.
+type Store struct {
+	host   string
+	client *azsecrets.Client
+	http   *http.Client
+	// outage is a failure that every request would meet. It is kept, so that a
+	// thousand entries do not each wait for it.
+	outage atomic.Pointer[failure]
+}
+
+// Open checks the settings and credentials. It makes no network call.
+func Open(_ context.Context, spec bindery.AzureStore, opts secrets.Options) (*Store, error) {
+	vault, err := url.Parse(spec.Endpoint)
+	if err != nil || vault.Scheme != "https" || vault.Hostname() == "" || vault.User != nil ||
+		strings.Trim(vault.Path, "/") != "" || strings.ContainsAny(spec.Endpoint, "?#") {
+		return nil, api.Invalidf("azure.endpoint must be the vault's URL, such as https://acme.vault.azure.net")
+	}
+	if opts.KeepVersions != 0 {
+		return nil, api.Invalidf("keepVersions does not work with Key Vault, which cannot delete single versions; remove it")
+	}
+	credential, err := newCredential(opts.Credentials)
+	if err != nil {
+		return nil, err
+	}
+	// The SDK compares the host as written with the domain in the vault's challenge.
+	s := &Store{host: strings.TrimSuffix(strings.ToLower(vault.Host), ":443")}
+	if s.http, err = newHTTPClient(opts.Credentials); err != nil {
+		return nil, err
+	}
+	s.client, err = azsecrets.NewClient("https://"+s.host, login{credential}, &azsecrets.ClientOptions{
+		ClientOptions: policy.ClientOptions{
+			Transport:        s.http,
+			PerRetryPolicies: []policy.Policy{newPacer()},
+			// The pauses outlast a quota's ten seconds. Retry-After takes their place.
+			Retry: policy.RetryOptions{MaxRetries: 6, RetryDelay: 150 * time.Millisecond, MaxRetryDelay: 90 * time.Second, TryTimeout: time.Minute, ShouldRetry: shouldRetry},
+		},
+		// Elsewhere the check keeps a token from a host that only claims to be a vault.
+		DisableChallengeResourceVerification: vault.Hostname() == "localhost" || net.ParseIP(vault.Hostname()).IsLoopback(),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("make a Key Vault client: %w", err)
+	}
+	return s, nil
+}
+
+// Close ends the store's connections, once all its calls have returned.
+func (s *Store) Close() error {
+	s.http.CloseIdleConnections()
+	return nil
+}
+
+// Limits implements secrets.Store. Names are lower case, since the vault ignores case.
+func (s *Store) Limits() secrets.Limits {
+	return secrets.Limits{Name: secretName, Concurrency: concurrency}
+}
+
+func secretName(name string) (string, error) {
+	name = strings.ToLower(notInName.ReplaceAllString(name, "-"))
+	if name == "" || len(name) > maxName {
+		return "", fmt.Errorf("the name has %d characters, and Key Vault takes 1 to %d", len(name), maxName)
+	}
+	return name, nil
+}
+
+// Encode implements secrets.Store. The vault takes only text, so other bytes become base64.
+func (s *Store) Encode(value secrets.Value) (secrets.Payload, error) {
+	payload := secrets.Payload{Data: value.Bytes}
+	if value.Fields != nil {
+		payload = secrets.JSON(value.Fields)
+	} else if !utf8.Valid(value.Bytes) {
+		payload = secrets.Payload{Data: base64.StdEncoding.AppendEncode(nil, value.Bytes), Base64: true}
+	}
+	if size := len(payload.Data); size > maxValue {
+		var form string
+		if payload.Base64 {
+			form = " as base64"
+		}
+		return secrets.Payload{}, fmt.Errorf("the value has %d bytes%s, and Key Vault takes at most %d", size, form, maxValue)
+	}
+	return payload, nil
+}

@@ -1,0 +1,94 @@
+package gcp
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+
+	pb "cloud.google.com/go/secretmanager/apiv1/secretmanagerpb"
+	"google.golang.org/api/iterator"
+	"google.golang.org/grpc/codes"
+)
+
+// Prune disables every enabled version, and then marks the secret as pruned,
+// so that the next run finishes what a crash leaves.
+func (s *Store) Prune(ctx context.Context, name string) error {
+	listed, _, err := s.lookup(ctx, name)
+	if err != nil {
+		return err
+	}
+	secret, err := s.get(ctx, name)
+	if hasCode(err, codes.NotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	} else if markOf(secret).owner != listed.owner {
+		return errTaken
+	}
+	versions, err := s.versions(ctx, name)
+	if err != nil {
+		return err
+	}
+	for _, version := range versions {
+		if version.GetState() != pb.SecretVersion_ENABLED {
+			continue
+		}
+		_, err := call(ctx, s, s.writes, "versions.disable", func(ctx context.Context) (*pb.SecretVersion, error) {
+			return s.client.DisableSecretVersion(ctx, &pb.DisableSecretVersionRequest{Name: version.GetName()})
+		})
+		if err != nil {
+			return err
+		}
+	}
+	_, err = s.setMark(ctx, name, listed.owner, mark{owner: listed.owner, pruned: true})
+	return err
+}
+
+// trim destroys the oldest versions past the limit. It spares those with an
+// alias, by which someone reads them.
+func (s *Store) trim(ctx context.Context, name string, aliases map[string]int64) error {
+	versions, err := s.versions(ctx, name)
+	if err != nil {
+		return err
+	}
+	pinned := slices.Collect(maps.Values(aliases))
+	for _, version := range versions[:max(0, len(versions)-s.keepVersions)] {
+		if slices.Contains(pinned, number(version)) {
+			continue
+		}
+		tried := false
+		_, err := call(ctx, s, s.writes, "versions.destroy", func(ctx context.Context) (*pb.SecretVersion, error) {
+			destroyed, err := s.client.DestroySecretVersion(ctx, &pb.DestroySecretVersionRequest{Name: version.GetName()})
+			if tried && codeOf(err) == codes.FailedPrecondition {
+				return nil, nil // the earlier try destroyed it
+			}
+			tried = true
+			return destroyed, err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// versions lists, oldest first, those that are neither destroyed nor due to be.
+func (s *Store) versions(ctx context.Context, name string) ([]*pb.SecretVersion, error) {
+	versions, err := list[*pb.SecretVersion](ctx, s, "versions.list", func(ctx context.Context) iterator.Pageable {
+		return s.client.ListSecretVersions(ctx, &pb.ListSecretVersionsRequest{Parent: s.resource(name)})
+	})
+	versions = slices.DeleteFunc(versions, func(v *pb.SecretVersion) bool {
+		return v.GetState() == pb.SecretVersion_DESTROYED || v.GetScheduledDestroyTime() != nil
+	})
+	slices.SortFunc(versions, func(a, b *pb.SecretVersion) int { return cmp.Compare(number(a), number(b)) })
+	// Pages overlap if a version is added between them.
+	return slices.CompactFunc(versions, func(a, b *pb.SecretVersion) bool { return number(a) == number(b) }), err
+}
+
+func number(version *pb.SecretVersion) int64 {
+	n, _ := strconv.ParseInt(path.Base(version.GetName()), 10, 64) // the service numbers versions from 1
+	return n
+}
