@@ -2,7 +2,6 @@ package sops
 
 import (
 	"errors"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 
 // decryptTree returns a decrypted copy of a tree's documents, and whether the
 // MAC matches. It calls secret with each value and comment that it decrypts.
-func decryptTree(tree sops.Tree, keys *Keys, secret func(string)) (documents sops.TreeBranches, intact bool, err error) {
+func decryptTree(tree sops.Tree, keys *Keys, secret func(plaintext any, ciphertext string)) (documents sops.TreeBranches, intact bool, err error) {
 	dataKey, err := keys.dataKey(tree.Metadata)
 	if err != nil {
 		return nil, false, err
@@ -33,7 +32,7 @@ func decryptTree(tree sops.Tree, keys *Keys, secret func(string)) (documents sop
 // cipher is SOPS's cipher, made to report what it decrypts and to fail without quoting values.
 type cipher struct {
 	aes.Cipher
-	secret   func(string)
+	secret   func(plaintext any, ciphertext string)
 	comments map[string]sops.Comment
 	err      error
 }
@@ -72,12 +71,14 @@ func clearValues(documents sops.TreeBranches) []string {
 // Decrypt decrypts one value or comment. Path is its keys, each followed by a colon.
 func (c *cipher) Decrypt(ciphertext string, key []byte, path string) (any, error) {
 	// Old versions wrote this type for binary files, and the current one panics on it.
-	plaintext, err := c.Cipher.Decrypt(strings.Replace(ciphertext, ",type:bytes]", ",type:str]", 1), key, path)
+	current := strings.Replace(ciphertext, ",type:bytes]", ",type:str]", 1)
+	plaintext, err := c.Cipher.Decrypt(current, key, path)
+	if err != nil {
+		// SOPS takes a dotenv file's byte order mark for a part of its first key.
+		plaintext, err = c.Cipher.Decrypt(current, key, "\ufeff"+path)
+	}
 	if err == nil {
-		c.secret(textOf(plaintext))
-		if number, ok := plaintext.(float64); ok {
-			c.secret(strconv.FormatFloat(number, 'f', -1, 64))
-		}
+		c.secret(plaintext, ciphertext)
 		return plaintext, nil
 	}
 	// SOPS keeps a comment that it cannot decrypt too, but logs it to standard error.

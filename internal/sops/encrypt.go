@@ -1,7 +1,6 @@
 package sops
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"regexp"
@@ -46,8 +45,7 @@ func Encrypt(name string, plaintext []byte, recipients []string, encryptedRegex 
 	} else if format == formats.Binary && !pattern.MatchString("data") {
 		return nil, invalid("a binary file has no keys for encrypted_regex to match; leave it out")
 	}
-	dataKey := make([]byte, 32)
-	_, _ = rand.Read(dataKey) // It never fails.
+	dataKey := newDataKey()
 	group, err := wrapFor(recipients, dataKey)
 	if err != nil {
 		return nil, invalid("%v", err)

@@ -42,7 +42,10 @@ func load(name string, content []byte) (*file, error) {
 	if err != nil || !bytes.Contains(text, []byte(encryptedPrefix)) {
 		return nil, nil
 	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	// In a dotenv file whose lines end as sops ended them, a CR is part of a clear value, and of the MAC.
+	if !hasLine(text, "sops_mac=") || bytes.Contains(text, []byte("]\r\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
 	f := &file{name: name, store: storeFor(text)}
 	if f.store == nil {
 		return nil, nil

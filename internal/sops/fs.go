@@ -26,6 +26,8 @@ type FS struct {
 	keys  *Keys
 	guard leak.Guard
 
+	origins origins
+
 	mu       sync.Mutex
 	files    map[string]func() ([]byte, error)
 	problems api.Problems

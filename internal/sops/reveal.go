@@ -3,6 +3,7 @@ package sops
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/getsops/sops/v3"
@@ -48,12 +49,22 @@ func (f *FS) reveal(name string, content []byte) []byte {
 func (f *FS) decrypt(file *file) ([]byte, error) {
 	var documents sops.TreeBranches
 	var failures []error
+	result := &opened{file: file}
+	note := func(plaintext any, ciphertext string) {
+		f.guard.Secret(textOf(plaintext))
+		if number, ok := plaintext.(float64); ok {
+			f.guard.Secret(strconv.FormatFloat(number, 'f', -1, 64))
+		}
+		if _, isComment := plaintext.(sops.Comment); !isComment {
+			result.values = append(result.values, secret{textOf(plaintext), ciphertext})
+		}
+	}
 	for _, part := range file.parts {
 		if !part.encrypted {
 			documents = append(documents, part.Branches...)
 			continue
 		}
-		plain, intact, err := decryptTree(part.Tree, f.keys, f.guard.Secret)
+		plain, intact, err := decryptTree(part.Tree, f.keys, note)
 		if err != nil {
 			failures = append(failures, err)
 			continue
@@ -71,9 +82,16 @@ func (f *FS) decrypt(file *file) ([]byte, error) {
 		return nil, failures[0]
 	}
 	if data, ok := file.soleData(documents); ok && isWrapped(file.name, data) {
-		return []byte(data), nil
+		result.plaintext, result.wrapped = data, true
+	} else {
+		plaintext, err := file.emit(documents)
+		if err != nil {
+			return nil, err
+		}
+		result.plaintext = string(plaintext)
 	}
-	return file.emit(documents)
+	f.origins.record(result)
+	return []byte(result.plaintext), nil
 }
 
 // fail records invalid input as a problem, and any other error for Err.
