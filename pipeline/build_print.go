@@ -43,7 +43,7 @@ func (r *runner) printBuilt(tree *built, showSecrets bool) ([]byte, error) {
 	}
 	err := workers.Wait()
 	documents := slices.Concat(printed...)
-	if tree.roots[0].IsFlux() {
+	if slices.ContainsFunc(tree.units, (*follow.Unit).IsFlux) {
 		documents = append(documents, nil) // flux ends with a separator
 	}
 	return bytes.Join(documents, []byte(documentSeparator)), err

@@ -5,7 +5,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/catalog"
@@ -19,19 +22,25 @@ func (b *built) unitProblems() (all api.Problems) {
 		all = append(all, source.Locate(source.Plain.Problems(), nil)...)
 	}
 	hinted := map[string]bool{}
-	for _, u := range b.units {
-		all = append(all, b.locatedFaults(u)...)
-		if u.Source == nil {
-			continue
-		}
-		problems := slices.Concat(u.Problems, b.plain.Leftovers(u.Objects))
+	found := make([]api.Problems, len(b.units))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.GOMAXPROCS(0))
+	for i, u := range b.units {
+		problems := slices.Clone(u.Problems)
 		for _, hint := range u.Hints {
 			if !hinted[hint.Message] {
 				hinted[hint.Message], problems = true, append(problems, hint)
 			}
 		}
-		all = append(all, u.Source.Locate(problems, u.Files)...)
+		workers.Go(func() error {
+			if found[i] = b.locatedFaults(u); u.Source != nil {
+				found[i] = append(found[i], u.Source.Locate(append(problems, b.plain.Leftovers(u.Objects)...), u.Files)...)
+			}
+			return nil
+		})
 	}
+	_ = workers.Wait() // none fails
+	all = append(all, slices.Concat(found...)...)
 	// A file that many Kustomizations share would repeat its warning for each.
 	warned := map[api.Problem]bool{}
 	return slices.DeleteFunc(all, func(p api.Problem) bool {

@@ -48,7 +48,7 @@ func (r *runner) openSources(ctx context.Context, tree *built) (*sources, error)
 	if s.keys, err = r.keys(ctx, tree); err != nil {
 		return nil, err
 	}
-	own := &follow.Tree{Files: tree.source.files, Folder: tree.source.folder}
+	own := follow.NewTree(tree.source.files, tree.source.folder)
 	s.main = s.open(view{tree: own}, s.keys)
 	r.guard = s.main.Plain.Guard()
 	r.guard.Clear(string(manifest.Encode(r.pipeline)))
@@ -95,7 +95,7 @@ func (s *sources) addLocal(name, folder string) error {
 		return err
 	}
 	files, err := ignore.FS(src.files)
-	s.trees[name] = &follow.Tree{Files: files, Folder: folder}
+	s.trees[name] = follow.NewTree(files, folder)
 	return err
 }
 

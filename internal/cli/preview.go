@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,6 +21,8 @@ const previewPipelineHelp = `
 DIR needs no Pipeline. With one, its build and decryption settings apply: the
 one given with -f, else DIR/bindery.yaml, else a ./bindery.yaml whose source
 is DIR.`
+
+const previewGCPercent = 600
 
 // previewer is a command that prints objects from a folder.
 type previewer struct {
@@ -56,6 +59,8 @@ func (p *previewer) pipelineFor(command *cobra.Command, dir string) (*bindery.Pi
 	if err != nil {
 		return nil, err
 	}
+	// A preview is short and nearly all that it allocates is garbage, so it trades memory for time.
+	debug.SetGCPercent(previewGCPercent)
 	command.SetContext(follow.WithVariables(command.Context(), p.variables))
 	build := &document.Spec.Build
 	if p.kustomization != "" {

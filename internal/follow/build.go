@@ -42,6 +42,10 @@ func (w *Walker) buildAll(ctx context.Context, units []*Unit, known holders) err
 		u.variables = w.resolve(u, known)
 		builds[i], options[i] = w.buildOf(u), w.optionsOf(u)
 	}
+	if w.Recursive && len(units) == 1 && builds[0].draft == nil {
+		// A lone parent leaves a core idle, and its children tend to be below it.
+		defer units[0].Source.readAhead(ctx, units[0].Build.Path)()
+	}
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
 	errs := make([]error, len(units))

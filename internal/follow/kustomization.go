@@ -91,7 +91,12 @@ func decode(object *yaml.RNode, namespace string) (*Kustomization, api.Problems)
 	var problems api.Problems
 	var k *Kustomization
 	ref := RefOf(object)
-	content, err := object.MarshalJSON()
+	var fields map[string]any
+	var content []byte
+	err := object.YNode().Decode(&fields)
+	if err == nil {
+		content, err = json.Marshal(fields)
+	}
 	if err == nil {
 		k, err = fromJSON(content, cmp.Or(ref.Namespace, namespace), ref.Name)
 	}

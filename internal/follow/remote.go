@@ -53,8 +53,7 @@ func (r *Remotes) Fetch(ctx context.Context, address string) (fs.FS, string, err
 }
 
 func (r *Remotes) once(key string, fetch func() (fs.FS, error)) (fs.FS, error) {
-	get, _ := r.fetched.LoadOrStore(key, sync.OnceValues(fetch))
-	tree, err := get.(func() (fs.FS, error))()
+	tree, err := once(&r.fetched, key, fetch)
 	return public{tree, r.Guard}, err
 }
 

@@ -14,13 +14,6 @@ import (
 	"github.com/bindery-dev/bindery/renderers/kustomize"
 )
 
-// Tree is files as they are saved.
-type Tree struct {
-	Files fs.FS
-	// Folder goes before a file's path in a message, so that it can be opened.
-	Folder string
-}
-
 // Source is a Tree as one set of keys shows it.
 type Source struct {
 	*Tree

@@ -63,13 +63,17 @@ func (h holders) add(units []*Unit, masked bool) {
 			if h[ref] != nil {
 				continue
 			}
-			h[ref] = valuesOf(object, masked)
+			values := valuesOf(object, masked)
+			defined := len(values)
 			// A value that still lacks a variable of its own is no value yet.
-			maps.DeleteFunc(h[ref], func(key, _ string) bool {
+			maps.DeleteFunc(values, func(key, _ string) bool {
 				return slices.ContainsFunc(u.Problems, func(p api.Problem) bool {
 					return !p.Warning && p.Object == ref && (p.Field == "data."+key || p.Field == "stringData."+key)
 				})
 			})
+			if len(values) > 0 || defined == 0 { // or it would pass for empty, and turn substitution off
+				h[ref] = values
+			}
 		}
 	}
 }

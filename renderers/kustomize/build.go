@@ -6,6 +6,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -77,6 +78,9 @@ type Draft struct {
 
 // Prepare does the costly part of Build: all but PostBuild and CommonMetadata.
 func Prepare(ctx context.Context, source fs.FS, opts Options) (*Draft, error) {
+	var schema sync.WaitGroup
+	defer schema.Wait()
+	schema.Go(loadSchema) // while the files are read
 	b := &builder{
 		remotes:   &remotes{source: source, fetch: opts.Fetch, mounts: map[string]fs.FS{}, failed: map[string]string{}},
 		layers:    map[string]*layer{},

@@ -114,9 +114,9 @@ c/p.yaml:6: ConfigMap/typo: the patch matches no object; check its apiVersion, k
 				cm("c") + "data:\n  k: ${BAD}\n---\n" + cm("d") + "data:\n  k: ${\n"},
 			options: `postBuild: {substitute: {"N": "1", B: "yes", BAD: "a: b", a-b: c}}`, rest: "a b", want: `
 build.postBuild: "a-b" is not a variable name; use letters, digits and _, and no digit first
-a.yaml:6: ConfigMap/a: data.a.b: variable X is not set; set it in postBuild, give it a default, or write $${ for a literal ${
-a.yaml:6: ConfigMap/a: data.a.b: variable Y is not set; set it in postBuild, give it a default, or write $${ for a literal ${
-a.yaml:7: ConfigMap/a: data.c: variable X is not set; set it in postBuild, give it a default, or write $${ for a literal ${
+a.yaml:6: ConfigMap/a: data.a.b: variable X is not set; set it in postBuild or with --set, give it a default, or write $${ for a literal ${
+a.yaml:6: ConfigMap/a: data.a.b: variable Y is not set; set it in postBuild or with --set, give it a default, or write $${ for a literal ${
+a.yaml:7: ConfigMap/a: data.c: variable X is not set; set it in postBuild or with --set, give it a default, or write $${ for a literal ${
 a.yaml:14: ConfigMap/b: data.n1: substitution turns this string into a number; if a string is meant, put quotes in the variable's value
 a.yaml:15: ConfigMap/b: data.b1: substitution turns this string into a boolean; if a string is meant, put quotes in the variable's value
 a.yaml:18: ConfigMap/c: substitution gives invalid YAML; put quotes in the value of a variable that holds YAML's special characters

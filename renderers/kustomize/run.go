@@ -16,6 +16,13 @@ import (
 // that use the default schema share the lock, and so run in parallel.
 var schemaLock sync.RWMutex
 
+// loadSchema parses the default schema, if that has not been done.
+func loadSchema() {
+	schemaLock.RLock()
+	defer schemaLock.RUnlock()
+	openapi.Schema()
+}
+
 // run has kustomize build one layer. On success the objects are never nil.
 func (b *builder) run(l *layer) (objects []*yaml.RNode, err error) {
 	if err := b.writeEdited(); err != nil {
@@ -36,6 +43,8 @@ func (b *builder) run(l *layer) (objects []*yaml.RNode, err error) {
 	} else {
 		schemaLock.RLock()
 		defer schemaLock.RUnlock()
+		// kustomize reads the schema with no lock, so it must not be parsed mid-build.
+		openapi.Schema()
 	}
 
 	options := &krusty.Options{

@@ -20,6 +20,12 @@ const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 
 var variableName = regexp.MustCompile(`^[_a-zA-Z][_a-zA-Z0-9]*$`)
 
+// plainWords, less yamlWords, are strings in every version of YAML.
+var (
+	plainWords = regexp.MustCompile(`^[a-zA-Z/].*$`)
+	yamlWords  = regexp.MustCompile(`^(?i:y|n|yes|no|on|off|true|false|null)$`)
+)
+
 type variables map[string]string
 
 func (v variables) get(name string) (string, bool) {
@@ -36,9 +42,7 @@ func (b *builder) substitute(objects []*yaml.RNode, opts Options) []*yaml.RNode 
 	done := objects[:0]
 	for _, object := range objects {
 		node := object.YNode()
-		hasDollar := false
-		visitScalars(node, nil, "", func(_ string, s, _ *yaml.Node) { hasDollar = hasDollar || strings.Contains(s.Value, "$") })
-		if !hasDollar || scalar(node, "metadata", "labels", substituteKey) == "disabled" ||
+		if !hasExpression(node) || scalar(node, "metadata", "labels", substituteKey) == "disabled" ||
 			scalar(node, "metadata", "annotations", substituteKey) == "disabled" {
 			done = append(done, object)
 			continue
@@ -57,6 +61,10 @@ func (b *builder) substitute(objects []*yaml.RNode, opts Options) []*yaml.RNode 
 		}
 	}
 	return done
+}
+
+func hasExpression(node *yaml.Node) bool {
+	return strings.Contains(node.Value, "${") || strings.Contains(node.Value, "$$") || slices.ContainsFunc(node.Content, hasExpression)
 }
 
 // variables returns the build's variables, and whether to substitute at all.
@@ -84,9 +92,11 @@ func (b *builder) variables(opts Options) (variables, bool) {
 // apply substitutes in the very text that Flux does, since its quoting decides
 // which type a value ends up with.
 func (v variables) apply(object *yaml.RNode) (*yaml.RNode, error) {
-	content, err := object.MarshalJSON()
+	var fields map[string]any
+	var content []byte
+	err := object.YNode().Decode(&fields)
 	if err == nil {
-		content, err = kubeyaml.JSONToYAML(content)
+		content, err = kubeyaml.Marshal(fields)
 	}
 	if err != nil {
 		return nil, errors.New(innermost(err.Error()))
@@ -98,12 +108,23 @@ func (v variables) apply(object *yaml.RNode) (*yaml.RNode, error) {
 	// Flux reads the result as YAML 1.1, where yes is a boolean. The parser's
 	// message is dropped, as it may quote a value.
 	if content, err = kubeyaml.YAMLToJSON([]byte(text)); err == nil {
-		content, err = kubeyaml.JSONToYAML(content)
+		object, err = yaml.Parse(string(content))
 	}
 	if err != nil {
 		return nil, errors.New("substitution gives invalid YAML; put quotes in the value of a variable that holds YAML's special characters")
 	}
-	return yaml.Parse(string(content))
+	unflow(object.YNode())
+	return object, nil
+}
+
+// unflow gives parsed JSON the style of YAML, with quotes only where they may matter.
+func unflow(node *yaml.Node) {
+	if node.Kind != yaml.ScalarNode || plainWords.MatchString(node.Value) && !yamlWords.MatchString(node.Value) {
+		node.Style = 0
+	}
+	for _, child := range node.Content {
+		unflow(child)
+	}
 }
 
 // explainSubstitution reports each field whose variables fail, or else err.

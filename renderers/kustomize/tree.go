@@ -26,13 +26,19 @@ type tree struct {
 	overlay map[string][]byte
 	// steps holds the folders that exist only in the overlay.
 	steps map[string]bool
+	stats map[string]stat
 	// failure is the first error that is no fault of the input. It is kept here
 	// because kustomize drops or flattens the errors that it is given.
 	failure error
 }
 
+type stat struct {
+	isDir bool
+	err   error
+}
+
 func newTree(ctx context.Context, source fs.FS) *tree {
-	return &tree{ctx: ctx, source: source, overlay: map[string][]byte{}, steps: map[string]bool{}}
+	return &tree{ctx: ctx, source: source, overlay: map[string][]byte{}, steps: map[string]bool{}, stats: map[string]stat{}}
 }
 
 func (t *tree) err() error {
@@ -62,8 +68,13 @@ func (t *tree) isDir(name string) (bool, error) {
 	if name == probeDir || t.steps[name] {
 		return true, nil
 	}
-	info, err := fs.Stat(t.source, name)
-	return err == nil && info.IsDir(), t.note(err)
+	found, ok := t.stats[name]
+	if !ok {
+		info, err := fs.Stat(t.source, name)
+		found = stat{err == nil && info.IsDir(), t.note(err)}
+		t.stats[name] = found
+	}
+	return found.isDir, found.err
 }
 
 func (t *tree) read(name string) ([]byte, error) {

@@ -1,0 +1,3 @@
+resources: [web.yaml]
+configMapGenerator:
+  - {name: settings, literals: ["region=${REGION}", "literal=$${REGION}"]}

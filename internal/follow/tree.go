@@ -1,0 +1,64 @@
+package follow
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"path"
+	"sync"
+)
+
+// Tree is files as they are saved.
+type Tree struct {
+	Files fs.FS
+	// Folder goes before a file's path in a message, so that it can be opened.
+	Folder string
+}
+
+// NewTree returns a Tree that reads each file once, so that all builds and the
+// revision see the same content, and shared folders cost no more than one.
+func NewTree(files fs.FS, folder string) *Tree {
+	return &Tree{Files: &cachedFS{FS: files}, Folder: folder}
+}
+
+// readAhead reads the YAML below a folder, still encrypted, until it is stopped.
+func (t *Tree) readAhead(ctx context.Context, folder string) (stop func()) {
+	const largest = 1 << 20
+	ctx, cancel := context.WithCancel(ctx)
+	var reader sync.WaitGroup
+	reader.Go(func() {
+		// A build that needs a file reports why it cannot be read.
+		_ = fs.WalkDir(t.Files, path.Join(".", path.Join("/", folder)), func(name string, _ fs.DirEntry, _ error) error {
+			if info, err := fs.Stat(t.Files, name); err == nil && info.Mode().IsRegular() && info.Size() < largest && path.Ext(name) == ".yaml" {
+				_, _ = fs.ReadFile(t.Files, name)
+			}
+			return ctx.Err()
+		})
+	})
+	return func() {
+		cancel()
+		reader.Wait()
+	}
+}
+
+type cachedFS struct {
+	fs.FS
+	stats, contents sync.Map
+}
+
+func (c *cachedFS) Stat(name string) (fs.FileInfo, error) {
+	return once(&c.stats, name, func() (fs.FileInfo, error) { return fs.Stat(c.FS, name) })
+}
+
+func (c *cachedFS) ReadFile(name string) ([]byte, error) {
+	content, err := once(&c.contents, name, func() ([]byte, error) { return fs.ReadFile(c.FS, name) })
+	return bytes.Clone(content), err
+}
+
+func (c *cachedFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(c.FS, name) }
+
+// once calls get the first time that it is asked for a key.
+func once[T any](known *sync.Map, key string, get func() (T, error)) (T, error) {
+	first, _ := known.LoadOrStore(key, sync.OnceValues(get))
+	return first.(func() (T, error))()
+}
