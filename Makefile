@@ -2,7 +2,7 @@
 # they need into .tools, with micromamba.
 
 # The conda-forge packages whose programs the tests in e2e start.
-SERVERS := kubernetes-server=1.34.3 etcd=3.4.16 vault=2.0.1 moto=5.1.22 go-sops=3.13.1
+SERVERS := kubernetes-server=1.34.3 etcd=3.4.16 vault=2.0.1 moto=5.1.22 go-sops=3.13.1 flux=2.8.8 kustomize=5.8.1
 # Flux's controllers, each built from the module of its name in e2e/tools.
 CONTROLLERS := $(addprefix .tools/servers/bin/,source-controller kustomize-controller)
 LINTER := golangci-lint=2.12.2
@@ -16,7 +16,7 @@ micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge 
 touch $@
 endef
 
-.PHONY: build demo test e2e lint clean
+.PHONY: build demo test bench e2e lint clean
 
 build:
 	go build -o bin/bindery .
@@ -27,6 +27,7 @@ demo: build
 	bin/bindery run -f .demo/shop/bindery.yaml
 	git --no-pager --git-dir .demo/shop/deploy.git show --stat=140 main
 	git --no-pager --git-dir .demo/shop/deploy.git show main:environments/development/bindings/default/shop/servicebinding-catalog.yaml
+	git --no-pager --git-dir .demo/shop/deploy.git grep -h -e 'kind: Secret' -e 'password:' main -- 'environments/development/manifests/*/secret-*'
 	bin/bindery run -f .demo/shop/bindery.yaml
 
 test:
@@ -35,6 +36,9 @@ test:
 # The tests build the program themselves, which Go's test cache cannot see.
 e2e: $(call installed,servers,$(SERVERS)) $(CONTROLLERS)
 	go test -tags e2e -count=1 ./e2e/...
+
+bench: build $(call installed,servers,$(SERVERS))
+	go run ./bench -bindery bin/bindery -tools .tools/servers/bin
 
 lint: $(call installed,lint,$(LINTER))
 	.tools/lint/bin/golangci-lint run ./...

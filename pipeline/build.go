@@ -25,6 +25,8 @@ type built struct {
 	source  *source
 	sources *sources
 	plain   *sops.FS
+	// overlayField is the field of the Pipeline that names this folder, if it is not the main one.
+	overlayField string
 	// roots are the Kustomizations that the build starts from, and units all that it built.
 	roots []*follow.Kustomization
 	units []*follow.Unit
@@ -34,6 +36,10 @@ type built struct {
 	secrets secretSet
 	// secretNames maps a generated Secret's name to that without its hash suffix.
 	secretNames map[string]string
+	// secretInputs holds what the secrets entries take, and extraFiles what
+	// they read beside the build.
+	secretInputs []secretInput
+	extraFiles   []string
 	// faults holds the problems of the build, which later ones may only echo.
 	faults api.Problems
 	// problemCount is how many of the run's problems were known at this point.
@@ -64,9 +70,14 @@ func (r *runner) fetchAndBuildFor(ctx context.Context, why purpose) (*built, err
 			return err
 		}
 		tree.plain = tree.sources.main.Plain
-		walker := r.walker(ctx, tree)
+		walker := r.walker(tree)
 		if err = r.build(ctx, tree, walker); err == nil {
 			r.checkSet(tree, walker)
+		}
+		if err == nil && !why.preview {
+			err = r.readSecrets(ctx, tree)
+		}
+		if err == nil {
 			r.report.Revision, err = tree.revision()
 		}
 		s.Seconds = -r.recordDecryption(tree.sources.opened).Seconds
@@ -84,21 +95,23 @@ func (r *runner) fetchAndBuildFor(ctx context.Context, why purpose) (*built, err
 
 // buildPath builds another folder of the same source, with the same keys and
 // guard. Only the Pipeline's variables apply to it, and no other build field.
-func (r *runner) buildPath(ctx context.Context, tree *built, path string) (*built, error) {
-	other := &built{purpose: tree.purpose, source: tree.source, sources: tree.sources, plain: tree.plain}
+func (r *runner) buildPath(ctx context.Context, tree *built, path, field string) (*built, error) {
+	other := &built{purpose: tree.purpose, source: tree.source, sources: tree.sources, plain: tree.plain, overlayField: field}
 	other.roots = []*follow.Kustomization{{Ref: r.ref, Build: bindery.Build{Path: path, PostBuild: r.pipeline.Spec.Build.PostBuild}}}
-	walker := r.walker(ctx, other)
+	walker := r.walker(other)
 	walker.Recursive = false
 	return other, r.build(ctx, other, walker)
 }
 
-func (r *runner) walker(ctx context.Context, tree *built) *follow.Walker {
+func (r *runner) walker(tree *built) *follow.Walker {
 	spec := r.pipeline.Spec.Build
 	w := &follow.Walker{
 		Sources: tree.sources, Guard: r.guard, Recursive: spec.Recursive,
-		Options: kustomize.Options{Skip: func(_ string, content []byte) bool { return gitops.OwnerOf(content) == r.owner }},
+		Options: kustomize.Options{Skip: func(name string, content []byte) bool {
+			return gitops.OwnerOf(content) == r.owner || tree.overlayField == "" && r.readForSecrets(name)
+		}},
 		Variables: follow.Variables{
-			Set: follow.VariablesOf(ctx), Masked: r.NoDecrypt,
+			Set: r.Variables, Masked: r.NoDecrypt,
 			ClusterOnly: tree.source.kustomization != nil && tree.roots[0].IsFlux(),
 			Lenient:     tree.preview && !r.fromCluster(),
 		},
@@ -129,6 +142,9 @@ func (r *runner) build(ctx context.Context, tree *built, walker *follow.Walker) 
 	r.checkDecryption(tree)
 	tree.faults = tree.unitProblems()
 	for _, p := range tree.faults {
+		if tree.overlayField != "" && p.Object == r.ref && p.Field == "spec.build.path" {
+			p.Field = tree.overlayField
+		}
 		r.problems = append(r.problems, r.redacted(p))
 	}
 	if len(tree.objects) == 0 && r.problems.Err() != nil {
@@ -172,6 +188,9 @@ func (b *built) files() map[*follow.Tree][]string {
 		if u.Source != nil {
 			files[u.Source.Tree] = append(files[u.Source.Tree], u.Files...)
 		}
+	}
+	if len(b.extraFiles) > 0 {
+		files[b.sources.main.Tree] = append(files[b.sources.main.Tree], b.extraFiles...)
 	}
 	for tree, names := range files {
 		files[tree] = slices.Compact(slices.Sorted(slices.Values(names)))

@@ -16,7 +16,7 @@ import (
 // commit pushes each branch's change. One that fails does not stop the others,
 // and the report says which landed.
 func (r *runner) commit(ctx context.Context, plan []*change) error {
-	if r.DryRun {
+	if r.DryRun || len(plan) == 0 {
 		for _, c := range plan {
 			r.describe(c)
 		}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/cluster"
 	"github.com/bindery-dev/bindery/internal/manifest"
@@ -44,6 +46,20 @@ func (s secretSet) keysOnly() []api.Object {
 		}
 	}
 	return objects
+}
+
+// isCredential reports whether a secretRef of the Pipeline names a Secret.
+func (r *runner) isCredential(secret *yaml.RNode, name string) bool {
+	refs := []*bindery.SecretRef{r.pipeline.Spec.Decryption.SecretRef}
+	for _, output := range r.pipeline.Spec.Outputs {
+		refs = append(refs, output.Git.SecretRef)
+	}
+	for _, sync := range r.pipeline.Spec.Secrets {
+		access, _ := accessOf(sync.Store)
+		refs = append(refs, access.SecretRef)
+	}
+	return cmp.Or(secret.GetNamespace(), r.ref.Namespace) == r.ref.Namespace &&
+		slices.ContainsFunc(refs, func(ref *bindery.SecretRef) bool { return ref != nil && ref.Name == name })
 }
 
 func (r *runner) inCluster(ctx context.Context, secret string) bool {

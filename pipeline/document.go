@@ -60,7 +60,7 @@ func (r *runner) checkDocument() error {
 	if len(validation.IsDNS1123Label(r.ref.Namespace)) > 0 {
 		r.errorf("metadata.namespace", "must be in lower-case letters, digits and dashes")
 	}
-	if r.SourceDir == "" && countSources(spec.Source) != 1 {
+	if s := spec.Source; r.SourceDir == "" && countSet(s.Dir != "", s.Git != nil, s.Artifact != nil, s.OCI != nil, s.Ref != nil) != 1 {
 		r.errorf("spec.source", "set exactly one of dir, git, artifact, oci and ref")
 	}
 	if spec.Decryption.Provider != "" && spec.Decryption.Provider != "sops" {
@@ -80,11 +80,12 @@ func (r *runner) checkDocument() error {
 			r.errorf(field, "would get nothing, since a Binding goes to the first output that matches; narrow outputs[%d] with environments or projects, or put this before it", j)
 		}
 	}
+	r.checkSecrets()
 	return r.verdict()
 }
 
-func countSources(s bindery.Source) (n int) {
-	for _, set := range []bool{s.Dir != "", s.Git != nil, s.Artifact != nil, s.OCI != nil, s.Ref != nil} {
+func countSet(fields ...bool) (n int) {
+	for _, set := range fields {
 		if set {
 			n++
 		}

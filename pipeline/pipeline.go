@@ -1,6 +1,6 @@
 // Package pipeline runs a Pipeline document:
 //
-//	fetch → decrypt → build → load → render │ commit
+//	fetch → decrypt → build → load → render │ sync → commit
 //	     read and plan, no side effects     │ effects
 //
 // Start with ReadFile and Run. There is no state but the outputs: the plan is
@@ -36,6 +36,9 @@ type Options struct {
 	NoDecrypt bool
 	// Strict turns warnings into errors.
 	Strict bool
+	// Variables stand in for what postBuild.substituteFrom does not find, and
+	// win over what it does.
+	Variables map[string]string
 	// Cluster is called once if something must be read from a cluster. It may
 	// be nil, or return nil, for none.
 	Cluster func() (*rest.Config, error)
@@ -51,7 +54,9 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 	if opts.NoDecrypt && !opts.DryRun {
 		return r.finish(r.invalid("", "a run that does not decrypt would commit placeholders; add --dry-run"))
 	}
-	r.needOutputs()
+	if len(p.Spec.Secrets) == 0 {
+		r.needOutputs()
+	}
 	if err := r.checkDocument(); err != nil {
 		return r.finish(err)
 	}
@@ -68,7 +73,7 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 		if err != nil {
 			return err
 		}
-		plan, err := r.render(tree, stored)
+		plan, err := r.render(ctx, tree, stored)
 		if err != nil {
 			return err
 		}
@@ -78,6 +83,9 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 			tree, r.problems = nil, nil
 			return gitops.ErrMoved
 		}
-		return r.commit(ctx, plan)
+		if err := r.sync(ctx, plan.jobs); err != nil {
+			return err
+		}
+		return r.commit(ctx, plan.commits)
 	}))
 }

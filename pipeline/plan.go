@@ -27,10 +27,12 @@ type change struct {
 type wanted struct {
 	owner gitops.Owner
 	files map[*branch]map[string][]byte
+	// secrets holds the changes of the sops stores, which decide for themselves.
+	secrets map[*branch][]gitops.Change
 }
 
 func (r *runner) want(s *stored) wanted {
-	w := wanted{r.owner, map[*branch]map[string][]byte{}}
+	w := wanted{r.owner, map[*branch]map[string][]byte{}, map[*branch][]gitops.Change{}}
 	for _, b := range s.branches {
 		w.files[b] = map[string][]byte{}
 	}
@@ -122,7 +124,7 @@ func (w wanted) putPlatform(s *stored, source *claimed, result *rendered) {
 		}
 	}
 	for _, b := range result.bindings {
-		for _, environment := range result.environmentsOf(b) {
+		for _, environment := range result.platform.EnvironmentsOf(b) {
 			placed := b.In(environment)
 			o := s.route(placed)
 			if o == nil {
@@ -150,16 +152,6 @@ func (w wanted) putPlatform(s *stored, source *claimed, result *rendered) {
 	}
 }
 
-func (r *runner) planRun(tree *built, s *stored, source *claimed, result *rendered) ([]*change, error) {
-	w := r.want(s)
-	w.putBindings(s, result, func(catalog.Binding) bool { return true })
-	w.putPlatform(s, source, result)
-	if err := r.putResources(w, s, tree); err != nil {
-		return nil, err
-	}
-	return r.plan(s, w, layout.Environments, layout.Platform, layout.Resources)
-}
-
 // plan compares what is wanted with the tips, below the given folders of each output.
 func (r *runner) plan(s *stored, w wanted, scope ...string) ([]*change, error) {
 	var plan []*change
@@ -181,7 +173,7 @@ func (r *runner) plan(s *stored, w wanted, scope ...string) ([]*change, error) {
 		}
 		// Flux may still be pointed at a folder that nothing goes to any more.
 		files = slices.DeleteFunc(files, func(c gitops.Change) bool { return c.Delete && path.Base(c.Path) == layout.Keep })
-		plan = append(plan, &change{branch: b, files: files, trailers: []gitops.Trailer{{Key: "Bindery-Pipeline", Value: string(r.owner)}}})
+		plan = append(plan, &change{branch: b, files: withSecrets(b, files, w.secrets[b]), trailers: []gitops.Trailer{{Key: "Bindery-Pipeline", Value: string(r.owner)}}})
 	}
 	return plan, nil
 }

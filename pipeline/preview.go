@@ -48,7 +48,18 @@ type RenderRequest struct {
 func Render(ctx context.Context, p *bindery.Pipeline, opts Options, request RenderRequest) ([]byte, *Report, error) {
 	return preview(ctx, p, opts, request.Kustomization, func(r *runner, tree *built) (out []byte, err error) {
 		err = r.stage("render", func(s *Stage) error {
+			if err := r.readSecrets(ctx, tree); err != nil {
+				return err
+			}
 			source := r.bind(tree)
+			jobs, err := r.openSecrets(ctx, tree, nil, true)
+			if err != nil {
+				return err
+			}
+			r.recordSecrets(jobs, source, &stored{})
+			for _, job := range jobs {
+				r.addJobProblems(job)
+			}
 			result := r.release(tree, source, &stored{}, r.placeIn(request.Environment, source), source.platform)
 			s.count(len(result.bindings), "bindings")
 			s.count(result.objectCount(), "objects")
@@ -68,7 +79,7 @@ func (r *runner) placeIn(environment string, source *claimed) []catalog.Binding 
 	known := map[string]bool{}
 	var placed []catalog.Binding
 	for _, b := range source.bindings {
-		environments := (&rendered{platform: platform}).environmentsOf(b)
+		environments := platform.EnvironmentsOf(b)
 		for _, name := range environments {
 			known[name] = true
 		}

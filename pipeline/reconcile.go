@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 )
 
@@ -110,6 +112,7 @@ func (c *reconciler) keepLater(b storedBinding, fresh catalog.Binding) {
 
 // keepDropped keeps what an older snapshot names and its Claim no longer does.
 func (c *reconciler) keepDropped(b storedBinding, fresh catalog.Binding) {
+	fresh = fresh.In(b.Environment)
 	stillNamed := c.known.NamedBy(fresh)
 	for _, ref := range c.known.NamedBy(b.Binding) {
 		if !slices.Contains(stillNamed, ref) && c.one(ref) {
@@ -125,13 +128,19 @@ func (c *reconciler) keepDropped(b storedBinding, fresh catalog.Binding) {
 }
 
 // keepShadows keeps a deleted object from giving way to the built-in default of
-// its name, which could open a route or move a namespace.
+// its name, which could open a route or move a namespace, and a deleted secret
+// from giving way to nothing.
 func (c *reconciler) keepShadows(b storedBinding) {
 	for _, ref := range c.known.Needs(b.Binding) {
-		if c.current.Find(ref) != nil && c.one(ref) {
+		if (c.current.Find(ref) != nil || c.isLostSecret(b.Binding, ref)) && c.one(ref) {
 			c.warnf(b, "uses %s, which the source no longer defines; it stays as last committed, so define it again to change it", ref)
 		}
 	}
+}
+
+func (c *reconciler) isLostSecret(b catalog.Binding, ref api.Ref) bool {
+	synced, ok := c.known.Defined(ref).(*openchoreo.SecretReference)
+	return ok && synced.Spec.Digest != "" && c.current.SecretReference(b, strings.TrimSuffix(ref.Name, "."+b.Environment)) == nil
 }
 
 func (c *reconciler) warnf(b storedBinding, format string, args ...any) {

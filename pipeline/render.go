@@ -1,10 +1,12 @@
 package pipeline
 
 import (
+	"context"
 	"slices"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/layout"
 	"github.com/bindery-dev/bindery/renderers/release"
 )
 
@@ -15,14 +17,23 @@ type rendered struct {
 	releases map[api.Ref]release.Release
 }
 
-func (r *runner) render(tree *built, s *stored) (plan []*change, err error) {
+// effects is all that a run has decided to do.
+type effects struct {
+	jobs    []*syncJob
+	commits []*change
+}
+
+func (r *runner) render(ctx context.Context, tree *built, s *stored) (plan effects, err error) {
 	err = r.stage("render", func(stage *Stage) error {
-		if len(tree.objects) == 0 && !r.pipeline.Spec.AllowEmpty {
-			r.problems.Warnf(r.ref, "spec.source", "the build has no objects, so nothing is changed or pruned; check the source and build.path, or set allowEmpty")
+		if r.holdsEmpty(tree, s) {
 			stage.count(0, "bindings")
 			return r.verdict()
 		}
 		source := r.bind(tree)
+		if plan.jobs, err = r.openSecrets(ctx, tree, s, r.NoDecrypt); err != nil {
+			return err
+		}
+		r.recordSecrets(plan.jobs, source, s)
 		bindings, platform := r.reconcile(source, s)
 		if len(source.bindings) == 0 && len(bindings) < len(s.bindings) && !r.pipeline.Spec.AllowEmpty {
 			r.add(api.Problems{{Object: r.ref, Field: "spec.source", Warning: true, Message: "the build has objects but no Claims, so the entry environment is emptied; if that is a mistake, check the source and build.path"}})
@@ -31,16 +42,36 @@ func (r *runner) render(tree *built, s *stored) (plan []*change, err error) {
 		r.checkFilters(s, result)
 		stage.count(len(bindings), "bindings")
 		stage.count(result.objectCount(), "objects")
-		plan, err = r.planRun(tree, s, source, result)
-		if err != nil {
+
+		w := r.want(s)
+		w.putBindings(s, result, func(catalog.Binding) bool { return true })
+		w.putPlatform(s, source, result)
+		if err := r.putResources(w, s, tree); err != nil {
 			return err
 		}
-		for _, c := range plan {
+		if r.planSecrets(plan.jobs, w, s, result); r.problems.Err() == nil {
+			r.sealSecrets(ctx, plan.jobs, w)
+		}
+		if plan.commits, err = r.plan(s, w, layout.Environments, layout.Platform, layout.Resources); err != nil {
+			return err
+		}
+		for _, c := range plan.commits {
 			c.trailers = append(c.trailers, sourceTrailers(tree.source.name, r.report.Revision)...)
 		}
 		return r.verdict()
 	})
 	return plan, err
+}
+
+// holdsEmpty reports whether a build with no objects ends the run. One that is
+// there for its secrets alone goes on, if the outputs have nothing to lose.
+func (r *runner) holdsEmpty(tree *built, s *stored) bool {
+	hasResources := slices.ContainsFunc(s.outputs, func(o *output) bool { return o.Resources })
+	if len(tree.objects) > 0 || r.pipeline.Spec.AllowEmpty || len(tree.secretInputs) > 0 && len(s.bindings) == 0 && !hasResources {
+		return false
+	}
+	r.problems.Warnf(r.ref, "spec.source", "the build has no objects, so nothing is changed or pruned; check the source and build.path, or set allowEmpty")
+	return true
 }
 
 // release renders Bindings, and lays each problem where a user can mend it: at
@@ -94,12 +125,4 @@ func (r *rendered) objectCount() (n int) {
 		namespaces[one.Namespace.GetName()] = true
 	}
 	return n + len(namespaces)
-}
-
-// environmentsOf returns where a Binding is, and where it may be promoted to.
-func (r *rendered) environmentsOf(b catalog.Binding) []string {
-	if promotion, ok := r.platform.PromotionOf(b.Organization, b.Owner.ProjectName); ok && slices.Contains(promotion.Environments(), b.Environment) {
-		return promotion.Environments()
-	}
-	return []string{b.Environment}
 }

@@ -11,6 +11,8 @@ type Report struct {
 	DryRun   bool     `json:"dryRun,omitempty"`
 	Stages   []Stage  `json:"stages"`
 	Outputs  []Output `json:"outputs,omitempty"`
+	// Secrets lists the entries of the stores that were not as they should be.
+	Secrets []SecretChange `json:"secrets,omitempty"`
 	// Objects is what a promotion or rollback with DryRun would do to the
 	// Kubernetes objects that no output holds as manifests.
 	Objects []FileChange `json:"objects,omitempty"`
@@ -27,7 +29,18 @@ func (r *Report) Changed() bool {
 			return true
 		}
 	}
-	return false
+	return len(r.Secrets) > 0
+}
+
+// SecretChange is what happened to one entry of a store. It holds no value.
+type SecretChange struct {
+	// Entry is the name of the Pipeline's entry, and Store its kind of store.
+	Entry string `json:"entry"`
+	Store string `json:"store"`
+	Name  string `json:"name"`
+	// Action is created, updated, restored, adopted, pruned or failed.
+	Action string `json:"action"`
+	Error  string `json:"error,omitempty"`
 }
 
 // Stage is the state of one step of a run.

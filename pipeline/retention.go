@@ -43,7 +43,7 @@ func (k *retention) key(key catalog.Key) bool {
 		return false
 	}
 	i := slices.IndexFunc(k.stored.platform, func(o storedObject) bool { return api.RefOf(o.object) == key.Object && hasKey(o.object, key.Name) })
-	if i < 0 {
+	if i < 0 || isOverwritten(k.stored.platform[i].object, k.current.Defined(key.Object), key.Name) {
 		return false
 	}
 	if object := cmp.Or(k.objects[key.Object], k.current.Defined(key.Object)); !hasKey(object, key.Name) {
@@ -58,6 +58,18 @@ func (k *retention) platform(source []api.Object) []api.Object {
 		objects = append(objects, o)
 	}
 	return objects
+}
+
+// isOverwritten reports whether a sync takes a key out of its store, by writing
+// the whole Secret that held it.
+func isOverwritten(committed, current api.Object, key string) bool {
+	old, ok := committed.(*openchoreo.SecretReference)
+	if !ok || old.Spec.Digest == "" {
+		return false
+	}
+	entry := old.Spec.Data[slices.IndexFunc(old.Spec.Data, func(d openchoreo.SecretData) bool { return d.SecretKey == key })].RemoteRef.Key
+	now := current.(*openchoreo.SecretReference).Spec
+	return entry == "" || now.SecretName != "" || slices.ContainsFunc(now.Data, func(d openchoreo.SecretData) bool { return d.RemoteRef.Key == entry })
 }
 
 func hasKey(object api.Object, key string) bool {

@@ -12,13 +12,23 @@ func (s *stored) route(b catalog.Binding) *output {
 	return nil
 }
 
+// firstFor returns the first output that takes anything of an environment, or nil.
+func (s *stored) firstFor(environment string) *output {
+	for _, o := range s.outputs {
+		if covers(o.Environments, []string{environment}) {
+			return o
+		}
+	}
+	return nil
+}
+
 // checkFilters catches a mistyped filter, which would send Bindings elsewhere or nowhere.
 func (r *runner) checkFilters(s *stored, result *rendered) {
 	environments, projects := map[string]bool{}, map[string]bool{}
 	unrouted := map[[2]string]bool{}
 	for _, b := range result.bindings {
 		projects[b.Owner.ProjectName] = true
-		for _, name := range result.environmentsOf(b) {
+		for _, name := range result.platform.EnvironmentsOf(b) {
 			environments[name] = true
 		}
 		if key := [2]string{b.Owner.ProjectName, b.Environment}; s.route(b) == nil && !unrouted[key] {

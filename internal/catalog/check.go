@@ -58,7 +58,7 @@ func Check(o api.Object) api.Problems {
 	case *openchoreo.ConfigurationGroup:
 		c.configurationGroup(o.Spec)
 	case *openchoreo.SecretReference:
-		c.secretReference(o.Spec)
+		c.secretReference(o.Name, o.Spec)
 	case *bindery.BindingOverride:
 		c.override(o.Spec)
 	}

@@ -118,7 +118,13 @@ func (c *checker) configurationGroup(spec openchoreo.ConfigurationGroupSpec) {
 	}
 }
 
-func (c *checker) secretReference(spec openchoreo.SecretReferenceSpec) {
+func (c *checker) secretReference(name string, spec openchoreo.SecretReferenceSpec) {
+	if spec.Environment != "" && !strings.HasSuffix(name, "."+spec.Environment) {
+		c.errorf("metadata.name", "must end in \".%s\", as its environment says", spec.Environment)
+	}
+	if spec.SecretName != "" {
+		c.name("spec.secretName", spec.SecretName)
+	}
 	if len(spec.Data) == 0 {
 		c.errorf("spec.data", "is required")
 	}
@@ -126,6 +132,12 @@ func (c *checker) secretReference(spec openchoreo.SecretReferenceSpec) {
 	for i, data := range spec.Data {
 		c.valid(At("spec.data", i)+".secretKey", data.SecretKey, validation.IsConfigMapKey)
 		c.unique(seen, At("spec.data", i)+".secretKey", data.SecretKey)
+		if (data.RemoteRef == openchoreo.RemoteRef{}) == (spec.SecretName == "") {
+			c.errorf(At("spec.data", i)+".remoteRef", "is required, unless secretName takes its place")
+		}
+		if strategy := data.RemoteRef.DecodingStrategy; strategy != "" {
+			c.oneOf(At("spec.data", i)+".remoteRef.decodingStrategy", strategy, "None", "Base64", "Base64URL", "Auto")
+		}
 	}
 }
 

@@ -20,7 +20,7 @@ func (c *Catalog) Needs(b Binding) []api.Ref {
 		needs = append(needs, ref)
 		if plane, ok := c.Find(ref).(*openchoreo.DataPlane); ok {
 			for _, name := range plane.Spec.ImagePullSecretRefs {
-				needs = append(needs, newRef("SecretReference", org, name))
+				needs = append(needs, b.secretRefs(name)...)
 			}
 		}
 	}
@@ -42,7 +42,7 @@ func (c *Catalog) NamedBy(b Binding) []api.Ref {
 		class, _ := c.Find(b.APIClassRef(name)).(*openchoreo.APIClass)
 		for _, policy := range policiesOf(class) {
 			if auth := policy.Authentication; auth != nil && auth.APIKey != nil && auth.APIKey.SecretName != "" {
-				refs = append(refs, newRef("SecretReference", b.Organization, auth.APIKey.SecretName))
+				refs = append(refs, b.secretRefs(auth.APIKey.SecretName)...)
 			}
 		}
 	}
@@ -67,10 +67,10 @@ func workloadKeys(b Binding) (keys []Key) {
 	}
 	for _, container := range b.Workload.Containers {
 		for _, env := range container.Env {
-			keys = appendKey(keys, b.Organization, env.ValueFrom)
+			keys = appendKey(keys, b, env.ValueFrom)
 		}
 		for _, file := range container.Files {
-			keys = appendKey(keys, b.Organization, file.ValueFrom)
+			keys = appendKey(keys, b, file.ValueFrom)
 		}
 	}
 	return keys
@@ -80,20 +80,22 @@ func (c *Catalog) overrideKeys(b Binding) (keys []Key) {
 	for _, override := range c.Overrides(b) {
 		for _, container := range override.Spec.Containers {
 			for _, env := range container.Env {
-				keys = appendKey(keys, b.Organization, env.ValueFrom)
+				keys = appendKey(keys, b, env.ValueFrom)
 			}
 		}
 	}
 	return keys
 }
 
-func appendKey(keys []Key, organization string, from *openchoreo.ValueFrom) []Key {
+func appendKey(keys []Key, b Binding, from *openchoreo.ValueFrom) []Key {
 	switch {
 	case from == nil:
 	case from.ConfigurationGroupRef != nil:
-		return append(keys, Key{newRef("ConfigurationGroup", organization, from.ConfigurationGroupRef.Name), from.ConfigurationGroupRef.Key})
+		return append(keys, Key{newRef("ConfigurationGroup", b.Organization, from.ConfigurationGroupRef.Name), from.ConfigurationGroupRef.Key})
 	case from.SecretRef != nil:
-		return append(keys, Key{newRef("SecretReference", organization, from.SecretRef.Name), from.SecretRef.Key})
+		for _, ref := range b.secretRefs(from.SecretRef.Name) {
+			keys = append(keys, Key{ref, from.SecretRef.Key})
+		}
 	}
 	return keys
 }

@@ -23,6 +23,14 @@ func (c *Catalog) PromotionOf(organization, project string) (Promotion, bool) {
 	return graph, graph.Pipeline != nil && len(graph.entries()) == 1
 }
 
+// EnvironmentsOf returns where a Binding is, and where it may be promoted to.
+func (c *Catalog) EnvironmentsOf(b Binding) []string {
+	if promotion, ok := c.PromotionOf(b.Organization, b.Owner.ProjectName); ok && slices.Contains(promotion.Environments(), b.Environment) {
+		return promotion.Environments()
+	}
+	return []string{b.Environment}
+}
+
 // Entry returns the environment that no path leads to.
 func (p Promotion) Entry() string { return p.entries()[0] }
 

@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bindery-dev/bindery/config/api/bindery"
-	"github.com/bindery-dev/bindery/internal/follow"
 	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/pipeline"
 )
@@ -32,7 +31,7 @@ type previewer struct {
 	// The rest are the flags that say what to build.
 	kustomization               string
 	recursive, allowRemoteBases bool
-	localSources, variables     assignments
+	localSources                assignments
 }
 
 func newPreviewer(c *console, command *cobra.Command) *previewer {
@@ -40,8 +39,9 @@ func newPreviewer(c *console, command *cobra.Command) *previewer {
 	command.Long += previewPipelineHelp
 	p := &previewer{
 		console: c, opts: addPipelineFlags(command), format: addFormatFlag(command, "yaml", "json"),
-		localSources: assignments{}, variables: addSetFlag(command),
+		localSources: assignments{},
 	}
+	p.opts.Variables = addSetFlag(command)
 	flags := command.Flags()
 	flags.StringVar(&p.kustomization, "kustomization", "", "build the Flux Kustomizations in this file, with DIR as their source")
 	flags.BoolVar(&p.recursive, "recursive", false, "also build the Flux Kustomizations that the build yields")
@@ -61,7 +61,6 @@ func (p *previewer) pipelineFor(command *cobra.Command, dir string) (*bindery.Pi
 	}
 	// A preview is short and nearly all that it allocates is garbage, so it trades memory for time.
 	debug.SetGCPercent(previewGCPercent)
-	command.SetContext(follow.WithVariables(command.Context(), p.variables))
 	build := &document.Spec.Build
 	if p.kustomization != "" {
 		if inside := filepath.Join(dir, p.kustomization); !exists(p.kustomization) && exists(inside) {

@@ -76,6 +76,11 @@ func (c *console) warnings(report *pipeline.Report) {
 }
 
 func (c *console) outcome(report *pipeline.Report, err error) {
+	for _, secret := range report.Secrets {
+		if report.DryRun && secret.Error == "" {
+			c.printf("%s secret %s would be %s\n", secret.Store, secret.Name, secret.Action)
+		}
+	}
 	for _, output := range report.Outputs {
 		switch {
 		case len(output.Files) == 0:

@@ -3,7 +3,6 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/bindery-dev/bindery/internal/follow"
 	"github.com/bindery-dev/bindery/pipeline"
 )
 
@@ -29,9 +28,7 @@ its first write, and a run with nothing to do writes nothing.`,
 	addNoDecryptFlag(command, w.opts)
 	command.Flags().StringVar(&w.opts.SourceDir, "source", "", "read this folder in place of the Pipeline's source")
 	cobra.CheckErr(command.MarkFlagDirname("source"))
-	variables := addSetFlag(command)
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		return w.do(follow.WithVariables(command.Context(), variables), pipeline.Run)
-	}
+	w.opts.Variables = addSetFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) error { return w.do(command.Context(), pipeline.Run) }
 	return command
 }

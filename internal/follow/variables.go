@@ -36,19 +36,6 @@ type Variables struct {
 	inCluster holders
 }
 
-type setKey struct{}
-
-// WithVariables carries the variables of the command line to a run.
-func WithVariables(ctx context.Context, set map[string]string) context.Context {
-	return context.WithValue(ctx, setKey{}, set)
-}
-
-// VariablesOf returns what WithVariables was given.
-func VariablesOf(ctx context.Context) map[string]string {
-	set, _ := ctx.Value(setKey{}).(map[string]string)
-	return set
-}
-
 // holders maps ConfigMaps and Secrets to their values.
 type holders map[api.Ref]map[string]string
 

@@ -4,6 +4,7 @@ package layout
 
 import (
 	"path"
+	"regexp"
 	"strings"
 
 	"github.com/bindery-dev/bindery/config/api"
@@ -41,6 +42,20 @@ func Manifest(environment string, ref api.Ref) string {
 		namespace = ref.Name
 	}
 	return path.Join(Manifests(environment), namespace, file(ref.Kind, ref.Name))
+}
+
+// SecretPattern is the glob of the Secrets in an output.
+const SecretPattern = Environments + "/*/manifests/*/secret-*.yaml"
+
+var secretFile = regexp.MustCompile(`(?:^|/)environments/([^/]+)/manifests/([^/]+)/secret-([^/]+)\.yaml$`)
+
+// Secret is the inverse of Manifest for a Secret, which only the sops store writes.
+func Secret(file string) (environment string, ref api.Ref, ok bool) {
+	match := secretFile.FindStringSubmatch(file)
+	if match == nil {
+		return "", api.Ref{}, false
+	}
+	return match[1], api.Ref{Kind: "Secret", Namespace: match[2], Name: match[3]}, true
 }
 
 // PlatformObject returns the file of a Class, an Environment or their like.

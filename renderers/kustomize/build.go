@@ -19,8 +19,8 @@ import (
 type Options struct {
 	bindery.Build
 	// Skip names the files that the scan of a folder with no kustomization
-	// leaves out. path is relative to the source root, and content is nil if
-	// the file could not be read.
+	// leaves out. path is relative to the source root, and it is asked first
+	// with nil content, before a file is read, and for each folder.
 	Skip func(path string, content []byte) bool
 	// Variables holds what the caller resolved for PostBuild.SubstituteFrom.
 	// PostBuild.Substitute wins over it.

@@ -51,6 +51,7 @@ func (b *builder) scan(top, dir string, skip func(string, []byte) bool) (resourc
 		// "./" keeps a name such as github.com/a/b from being taken for a URL.
 		resource := "./" + strings.TrimPrefix(name, top+"/")
 		switch ext := path.Ext(name); {
+		case skip != nil && skip(name, nil):
 		case entry.IsDir() && len(b.kustomizationsIn(name)) > 0:
 			resources = append(resources, resource)
 		case entry.IsDir():

@@ -118,10 +118,10 @@ func (p *podBuilder) filesConfigMap() {
 // configDigest returns the annotation that rolls the pods when something they
 // read at start changes outside their template.
 func (p *podBuilder) configDigest() map[string]string {
-	if len(p.files) == 0 && len(p.external) == 0 {
+	if len(p.files) == 0 && len(p.external) == 0 && len(p.rotations) == 0 {
 		return nil
 	}
 	// Strings, and structs of them, always marshal.
-	data, _ := json.Marshal([]any{p.files, p.external})
+	data, _ := json.Marshal([]any{p.files, p.external, p.rotations})
 	return map[string]string{"bindery.dev/config-digest": fmt.Sprintf("sha256:%x", sha256.Sum256(data))}
 }

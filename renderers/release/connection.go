@@ -13,6 +13,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/names"
 )
 
 // address is where a connection leads.
@@ -41,7 +42,7 @@ func (u *unit) connectionEnv() []corev1.EnvVar {
 		fields := map[string]any{"host": a.host, "port": a.port, "scheme": a.scheme, "basePath": a.basePath, "uri": a.uri(), "url": a.uri()}
 		for i, variable := range connection.Inject.Env {
 			at := catalog.At(field+".inject.env", i)
-			text, err := expand(variable.Value, fields)
+			text, err := names.Expand(variable.Value, fields)
 			if err != nil {
 				u.errorf(at+".value", "%v", err)
 			}

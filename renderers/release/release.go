@@ -49,7 +49,7 @@ func Render(objects []api.Object) ([]Release, api.Problems) {
 	// A NetworkPolicy depends on who connects, so it waits for all the others.
 	releases := make([]Release, len(units))
 	for i, u := range units {
-		releases[i] = Release{Binding: u.object, Namespace: u.namespaceObject()}
+		releases[i] = Release{Binding: u.object, Namespace: u.NamespaceObject(u.namespace)}
 		if u.state() != openchoreo.Undeploy {
 			u.networkPolicy()
 			u.enforceConstraints()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -42,12 +43,20 @@ func (u *unit) secret(name, key string, at catalog.Place) string {
 			u.r.problems.Errorf(at.Object, at.Field+".key", "%s has no key %q; its keys are: %s", api.RefOf(definition), key, catalog.List(keys))
 		}
 	}
-	if reference := catalog.Get[*openchoreo.SecretReference](u.r.platform, u.Organization, name); reference != nil {
+	if reference := u.r.platform.SecretReference(u.Binding, name); reference != nil {
 		for _, data := range reference.Spec.Data {
 			keys[data.SecretKey] = true
 		}
 		need(reference)
-		return u.fetch(u.subName(name), reference.Spec, at)
+		spec := reference.Spec
+		if spec.SecretName != "" {
+			u.rotations = catalog.Merged(u.rotations, map[string]string{name: spec.Digest})
+			return spec.SecretName
+		}
+		// A rotated secret gets a new name. Under the old one, the new pods
+		// would start before the operator had fetched the new value.
+		digest := spec.Digest[strings.Index(spec.Digest, ":")+1:]
+		return u.fetch(u.subName(nonEmpty(name, digest[:min(len(digest), 8)])...), spec, at)
 	}
 	secret := catalog.Get[*corev1.Secret](u.r.platform, u.Organization, name)
 	if secret == nil {
@@ -58,7 +67,7 @@ func (u *unit) secret(name, key string, at catalog.Place) string {
 		keys[key] = true
 	}
 	need(secret)
-	u.r.problems.Warnf(at.Object, at.Field, "nothing delivers the source's Secret %q, so it is expected in the target namespace", name)
+	u.r.problems.Warnf(at.Object, at.Field, "no secrets entry of the Pipeline delivers the Secret %q to %s, so it is expected in the target namespace", name, u.Environment)
 	return name
 }
 
@@ -71,7 +80,7 @@ func (u *unit) vaultKey(ref openchoreo.KeyRef, remote string, at catalog.Place) 
 
 // fetch adds keys to the ExternalSecret of that name, and returns the name.
 func (u *unit) fetch(name string, reference openchoreo.SecretReferenceSpec, at catalog.Place) string {
-	store := u.dataPlane.Spec.SecretStoreRef
+	store := cmp.Or(reference.SecretStoreRef, u.dataPlane.Spec.SecretStoreRef)
 	if store == nil {
 		u.r.problems.Errorf(at.Object, at.Field, "needs a secret store; set spec.secretStoreRef in %s", api.RefOf(u.dataPlane))
 		return name

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"text/template"
 
-	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
@@ -37,6 +34,8 @@ type unit struct {
 	objects []*unstructured.Unstructured
 	// external holds the Secrets to fetch from a store, by their names.
 	external map[string]externalSecretSpec
+	// rotations holds the digests of the synced secrets that are used.
+	rotations map[string]string
 	// ingress holds who may reach the pods from outside the project.
 	ingress []networkingv1.NetworkPolicyIngressRule
 	facts   facts
@@ -98,7 +97,7 @@ func (u *unit) locate() bool {
 }
 
 func (u *unit) chooseNamespace() (err error) {
-	if u.namespace, err = namespaceOf(u.environment, u.Owner.ProjectName); err != nil {
+	if u.namespace, err = catalog.NamespaceOf(u.environment, u.Owner.ProjectName); err != nil {
 		return err
 	}
 	owner := fmt.Sprintf("project %s/%s in %s", u.Organization, u.Owner.ProjectName, u.Environment)
@@ -112,56 +111,14 @@ func (u *unit) chooseNamespace() (err error) {
 	return nil
 }
 
-func namespaceOf(environment *openchoreo.Environment, project string) (string, error) {
-	if environment.Spec.NamespaceTemplate == "" {
-		return names.Hashed(names.MaxLabel, "dp", environment.Namespace, project, environment.Name), nil
-	}
-	name, err := expand(environment.Spec.NamespaceTemplate, map[string]string{
-		"organization": environment.Namespace, "project": project, "environment": environment.Name,
-	})
-	if err == nil && len(validation.IsDNS1123Label(name)) > 0 {
-		err = fmt.Errorf("gives %q for project %s, and a namespace is at most 63 lower-case letters, digits and dashes", name, project)
-	}
-	return name, err
-}
-
-// expand runs a user's template, in which an unknown field is an error.
-func expand[V any](text string, fields map[string]V) (string, error) {
-	var out strings.Builder
-	parsed, err := template.New("").Option("missingkey=error").Parse(text)
-	if err == nil {
-		err = parsed.Execute(&out, fields)
-	}
-	if err != nil {
-		reason := err.Error()
-		return "", fmt.Errorf("broken template: %s; its fields are %s", reason[strings.LastIndex(reason, ": ")+2:], catalog.List(fields))
-	}
-	return out.String(), nil
-}
-
-func (u *unit) projectLabels() map[string]string {
-	return map[string]string{
-		"organization-name": u.Organization,
-		"project-name":      names.LabelValue(u.Owner.ProjectName),
-		"environment-name":  u.Environment,
-	}
-}
-
 // selector picks this Binding's pods. A component may have several Claims and
 // tracks, so OpenChoreo's four labels are not enough. A Deployment's selector
 // cannot change, and so neither can this.
 func (u *unit) selector() map[string]string {
-	return catalog.Merged(u.projectLabels(), map[string]string{
+	return catalog.Merged(u.NamespaceLabels(), map[string]string{
 		"component-name":         names.LabelValue(u.Owner.ComponentName),
 		"bindery.dev/claim":      u.name,
 		"bindery.dev/claim-kind": u.Kind,
-	})
-}
-
-func (u *unit) namespaceObject() *unstructured.Unstructured {
-	return manifest.Unstructured(&corev1.Namespace{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
-		ObjectMeta: metav1.ObjectMeta{Name: u.namespace, Labels: u.projectLabels()},
 	})
 }
 

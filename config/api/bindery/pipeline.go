@@ -17,6 +17,8 @@ type PipelineSpec struct {
 	Source     Source        `json:"source"`
 	Build      PipelineBuild `json:"build,omitzero"`
 	Decryption Decryption    `json:"decryption,omitzero"`
+	// Secrets are synced before anything is committed.
+	Secrets []SecretSync `json:"secrets,omitempty"`
 	// Outputs take the Bindings. Each goes to the first output that matches.
 	Outputs []Output `json:"outputs,omitempty"`
 	// AllowEmpty lets a build with no objects prune what earlier runs wrote.

@@ -54,6 +54,19 @@ type SecretReferenceSpec struct {
 	Data     []SecretData   `json:"data"`
 	// RefreshInterval defaults to 1h.
 	RefreshInterval *metav1.Duration `json:"refreshInterval,omitempty"`
+	// SecretStoreRef defaults to the DataPlane's.
+	SecretStoreRef *SecretStoreRef `json:"secretStoreRef,omitempty"`
+
+	// Environment limits the reference to one environment. It is then named
+	// <secret>.<environment>, and wins there over one named <secret>. A run
+	// records each secret that it syncs in this way.
+	Environment string `json:"environment,omitempty"`
+	// SecretName says that the secret is put in each namespace that uses it
+	// under this name, so that no ExternalSecret is needed.
+	SecretName string `json:"secretName,omitempty"`
+	// Digest changes when a value does, which rolls the pods. A run takes it
+	// from the source's ciphertext.
+	Digest string `json:"digest,omitempty"`
 }
 
 // SecretTemplate shapes the Kubernetes Secret.
@@ -71,8 +84,9 @@ type SecretMetadata struct {
 
 // SecretData maps one key of the Secret to an entry of the store.
 type SecretData struct {
-	SecretKey string    `json:"secretKey"`
-	RemoteRef RemoteRef `json:"remoteRef"`
+	SecretKey string `json:"secretKey"`
+	// RemoteRef is required without SecretName.
+	RemoteRef RemoteRef `json:"remoteRef,omitzero"`
 }
 
 // RemoteRef names an entry of a secret store, or one property of it.
@@ -80,4 +94,6 @@ type RemoteRef struct {
 	Key      string `json:"key"`
 	Property string `json:"property,omitempty"`
 	Version  string `json:"version,omitempty"`
+	// DecodingStrategy is Base64 for a value that the store holds encoded.
+	DecodingStrategy string `json:"decodingStrategy,omitempty"`
 }

@@ -7,6 +7,16 @@ spec:
     dir: ./source
   decryption:
     ageKeyFile: ./age.key
+  secrets:
+    # Commit the source's Secrets encrypted, beside the Workloads that use them.
+    # To keep them in a cloud, put gcp, aws, azure or vault in place of sops.
+    - name: git
+      from:
+        secrets: {}
+      store:
+        sops:
+          age: [<< .Recipient >>]
+      prune: true
   outputs:
     - git:
         # A local repository to try things on. Put your own here, and in flux/.

@@ -8,5 +8,9 @@ spec:
     kind: GitRepository
     name: << .Name >>-deploy
   path: ./environments/development/manifests
+  decryption:
+    provider: sops
+    secretRef:
+      name: << .Name >>-age
   prune: true
   interval: 10m

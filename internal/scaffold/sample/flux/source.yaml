@@ -1,4 +1,5 @@
-# Apply this, and an environment's file beside it, to each cluster.
+# Apply this, and an environment's file beside it, to each cluster. Give it the key too:
+#   kubectl -n flux-system create secret generic << .Name >>-age --from-file=age.agekey=age.key
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata:

@@ -8,6 +8,10 @@ spec:
   containers:
     main:
       image: ghcr.io/stefanprodan/podinfo:6.9.2
+      env:
+        - key: DATABASE_PASSWORD
+          valueFrom:
+            secretRef: {name: database, key: password}
       readinessProbe:
         httpGet: {path: /readyz, port: http}
   endpoints:

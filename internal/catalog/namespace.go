@@ -1,0 +1,46 @@
+package catalog
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/names"
+)
+
+// NamespaceOf returns the namespace of a project in an environment, or says
+// what is wrong with the environment's template.
+func NamespaceOf(environment *openchoreo.Environment, project string) (string, error) {
+	if environment.Spec.NamespaceTemplate == "" {
+		return names.Hashed(names.MaxLabel, "dp", environment.Namespace, project, environment.Name), nil
+	}
+	name, err := names.Expand(environment.Spec.NamespaceTemplate, map[string]string{
+		"organization": environment.Namespace, "project": project, "environment": environment.Name,
+	})
+	if err == nil && len(validation.IsDNS1123Label(name)) > 0 {
+		err = fmt.Errorf("gives %q for project %s, and a namespace is at most 63 lower-case letters, digits and dashes", name, project)
+	}
+	return name, err
+}
+
+// NamespaceObject returns the Binding's Namespace, given its name.
+func (b Binding) NamespaceObject(name string) *unstructured.Unstructured {
+	return manifest.Unstructured(&corev1.Namespace{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Namespace"},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: b.NamespaceLabels()},
+	})
+}
+
+// NamespaceLabels returns the labels of the Binding's namespace, which are OpenChoreo's.
+func (b Binding) NamespaceLabels() map[string]string {
+	return map[string]string{
+		"organization-name": b.Organization,
+		"project-name":      names.LabelValue(b.Owner.ProjectName),
+		"environment-name":  b.Environment,
+	}
+}

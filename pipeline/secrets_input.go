@@ -1,0 +1,176 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/delivery"
+	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/secrets"
+	"github.com/bindery-dev/bindery/internal/secrets/files"
+)
+
+// secretInput is what one secrets entry of the Pipeline takes from the source.
+type secretInput struct {
+	spec    bindery.SecretSync
+	field   string
+	secrets []*delivery.Secret
+	// from is the build that its Secrets come from.
+	from *built
+}
+
+// readSecrets builds the overlays and reads the raw files.
+func (r *runner) readSecrets(ctx context.Context, tree *built) error {
+	overlays := map[string]*built{}
+	for i, spec := range r.pipeline.Spec.Secrets {
+		in := secretInput{spec: spec, field: catalog.At("spec.secrets", i), from: tree}
+		if from := spec.From.Secrets; from != nil && from.Path != "" {
+			folder := sourcePath(from.Path)
+			if overlays[folder] == nil {
+				overlay, err := r.buildPath(ctx, tree, from.Path, in.field+".from.secrets.path")
+				if err != nil {
+					return err
+				}
+				overlays[folder], tree.extraFiles = overlay, append(tree.extraFiles, overlay.files()[tree.sources.main.Tree]...)
+			}
+			in.from = overlays[folder]
+		}
+		if spec.From.Secrets != nil {
+			r.takeBuilt(&in)
+		}
+		if spec.From.Files != nil {
+			if err := r.takeFiles(&in, tree); err != nil {
+				return err
+			}
+		}
+		for _, s := range in.secrets {
+			s.Digest = tree.fingerprint(s.Value)
+		}
+		tree.secretInputs = append(tree.secretInputs, in)
+	}
+	return nil
+}
+
+func sourcePath(name string) string { return path.Clean(strings.TrimLeft(name, "/")) }
+
+// readForSecrets reports whether a file or folder is the input of a secrets
+// entry, and so no part of a folder that is built without a kustomization.
+func (r *runner) readForSecrets(name string) bool {
+	return slices.ContainsFunc(r.pipeline.Spec.Secrets, func(spec bindery.SecretSync) bool {
+		from := spec.From
+		return from.Files != nil && files.IsSecretFile(name) || from.Secrets != nil && from.Secrets.Path != "" && sourcePath(from.Secrets.Path) == name
+	})
+}
+
+func (r *runner) takeBuilt(in *secretInput) {
+	from, known := in.spec.From.Secrets, map[string]bool{}
+	for _, node := range in.from.secrets {
+		name := cmp.Or(in.from.secretNames[node.GetName()], node.GetName())
+		if !isSelected(node, from) {
+			continue
+		}
+		known[name] = true
+		// The keys to the stores are not put in the stores unasked.
+		if slices.Contains(from.Names, name) || len(from.Names) == 0 && !r.isCredential(node, name) {
+			in.secrets = append(in.secrets, r.builtSecret(in.from, node, name))
+		}
+	}
+	for i, name := range from.Names {
+		if !known[name] && r.problems.Err() == nil {
+			r.errorf(catalog.At(in.field+".from.secrets.names", i), "the build has no Secret named %q; it has: %s", name, r.guard.Redact(catalog.List(known)))
+		}
+	}
+}
+
+func isSelected(secret *yaml.RNode, from *bindery.BuiltSecrets) bool {
+	labels := secret.GetLabels()
+	for key, want := range from.Labels {
+		if got, ok := labels[key]; !ok || got != want {
+			return false
+		}
+	}
+	return from.Namespace == "" || from.Namespace == cmp.Or(secret.GetNamespace(), catalog.DefaultName)
+}
+
+func (r *runner) builtSecret(from *built, node *yaml.RNode, name string) *delivery.Secret {
+	data, problems := manifest.SecretData(node)
+	for _, p := range from.located(problems) {
+		r.problems = append(r.problems, r.redacted(p))
+	}
+	kind, _ := node.GetString("type")
+	annotations := node.GetAnnotations()
+	// This one holds the values.
+	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
+	return &delivery.Secret{
+		Name: name, Namespace: node.GetNamespace(),
+		Value: secrets.Value{Fields: data, Type: kind, Labels: node.GetLabels(), Annotations: annotations},
+		Place: func(key string) api.Problem {
+			p := api.Problem{Object: catalog.RefOfNode(node)}
+			if key != "" {
+				p.Field = "data." + key
+				if found, _ := node.Pipe(yaml.Get("stringData"), yaml.Get(key)); found != nil {
+					p.Field = "stringData." + key
+				}
+			}
+			return from.located(api.Problems{p})[0]
+		},
+	}
+}
+
+func (r *runner) takeFiles(in *secretInput, tree *built) error {
+	from := in.spec.From.Files
+	environment := from.Environment
+	if environment == "" {
+		environment = in.spec.Environments[0]
+	}
+	services, problems, err := files.Read(tree.plain, sourcePath(from.Path), environment)
+	if err = cmp.Or(err, tree.plain.Err()); err != nil {
+		return err
+	}
+	for _, p := range tree.sources.main.Locate(append(problems, tree.plain.Problems()...), nil) {
+		if p.File == "" {
+			p.Object, p.Field = r.ref, in.field+".from.files"
+		}
+		r.problems = append(r.problems, p)
+	}
+	for _, service := range services {
+		for _, place := range service.Places {
+			tree.extraFiles = append(tree.extraFiles, place.File)
+		}
+		in.secrets = append(in.secrets, &delivery.Secret{
+			Name: service.Name, Value: secrets.Value{Fields: service.Values},
+			Place: func(key string) api.Problem {
+				return tree.sources.main.Locate(api.Problems{cmp.Or(service.Places[key], api.Problem{File: service.Folder})}, nil)[0]
+			},
+		})
+	}
+	return nil
+}
+
+// fingerprint changes when a value does. It is made from the source's
+// ciphertext, since a digest of a weak value can be reversed.
+func (b *built) fingerprint(value secrets.Value) string {
+	sum := sha256.New()
+	for _, key := range slices.Sorted(maps.Keys(value.Fields)) {
+		// The main source's guard knows the secrets of all, and keeps them out of the digest.
+		source := b.plain
+		for _, other := range b.sources.opened[1:] {
+			if other.Plain.Guard().Holds(string(value.Fields[key])) {
+				source = other.Plain
+			}
+		}
+		_, _ = fmt.Fprintf(sum, "%q %s\n", key, source.Fingerprint(value.Fields[key]))
+	}
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
+}

@@ -1,0 +1,98 @@
+package pipeline
+
+import (
+	"context"
+	"io"
+
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/delivery"
+	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/secrets"
+	"github.com/bindery-dev/bindery/internal/secrets/aws"
+	"github.com/bindery-dev/bindery/internal/secrets/azure"
+	"github.com/bindery-dev/bindery/internal/secrets/gcp"
+	"github.com/bindery-dev/bindery/internal/secrets/kubernetes"
+	"github.com/bindery-dev/bindery/internal/secrets/sopsstore"
+	"github.com/bindery-dev/bindery/internal/secrets/vault"
+)
+
+// rulesOf returns what a store accepts, which takes no credentials to know.
+func rulesOf(spec bindery.Store) delivery.Rules {
+	switch {
+	case spec.GCP != nil:
+		return &gcp.Store{}
+	case spec.AWS != nil:
+		return &aws.Store{}
+	case spec.Vault != nil:
+		return &vault.Store{}
+	case spec.Azure != nil:
+		return &azure.Store{}
+	case spec.Kubernetes != nil:
+		return &kubernetes.Store{}
+	}
+	return &sopsstore.Store{}
+}
+
+// accessOf returns how a store is reached, and the field that says so.
+func accessOf(spec bindery.Store) (bindery.StoreAccess, string) {
+	switch {
+	case spec.GCP != nil:
+		return spec.GCP.StoreAccess, "gcp"
+	case spec.AWS != nil:
+		return spec.AWS.StoreAccess, "aws"
+	case spec.Vault != nil:
+		return spec.Vault.StoreAccess, "vault"
+	case spec.Azure != nil:
+		return spec.Azure.StoreAccess, "azure"
+	case spec.Kubernetes != nil:
+		return spec.Kubernetes.StoreAccess, "kubernetes"
+	}
+	return bindery.StoreAccess{}, "sops"
+}
+
+// storeID is equal for stores that share their names, as far as their settings tell.
+func storeID(spec bindery.Store) string {
+	switch {
+	case spec.SOPS != nil:
+		return "sops"
+	case spec.Kubernetes != nil:
+		return "kubernetes " + string(manifest.Encode(&spec.Kubernetes.StoreAccess))
+	case spec.GCP != nil:
+		return "gcp " + spec.GCP.Endpoint + " " + spec.GCP.Project + " " + spec.GCP.Location
+	}
+	return string(manifest.Encode(&spec))
+}
+
+// openStore opens any store but sops, and makes no network call to it.
+func (r *runner) openStore(ctx context.Context, spec bindery.Store, keepVersions int, credentials secretSet, field string) (secrets.Store, error) {
+	access, kind := accessOf(spec)
+	field += "." + kind
+	opts := secrets.Options{KeepVersions: keepVersions}
+	var err error
+	if access.SecretRef != nil {
+		if opts.Credentials, err = r.secret(ctx, access.SecretRef.Name, credentials, field+".secretRef"); err != nil {
+			return nil, err
+		}
+	}
+	var store interface {
+		secrets.Store
+		io.Closer
+	}
+	switch {
+	case spec.GCP != nil:
+		store, err = gcp.Open(ctx, *spec.GCP, opts)
+	case spec.AWS != nil:
+		store, err = aws.Open(ctx, *spec.AWS, opts)
+	case spec.Vault != nil:
+		store, err = vault.Open(ctx, *spec.Vault, opts)
+	case spec.Azure != nil:
+		store, err = azure.Open(ctx, *spec.Azure, opts)
+	default:
+		store, err = kubernetes.Open(ctx, *spec.Kubernetes, opts, r.Cluster)
+	}
+	if err != nil {
+		return nil, r.blame(field, err)
+	}
+	r.closers = append(r.closers, store)
+	return store, nil
+}
