@@ -1,0 +1,21 @@
+// Package dns proves control of names by publishing records. Start with Solvers.
+package dns
+
+import "context"
+
+// Record is one value at a name. Names have no final dot.
+type Record struct {
+	// Type is TXT or CNAME.
+	Type  string `json:"type"`
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// Solver changes records at a DNS provider. Both methods may be repeated.
+type Solver interface {
+	// Present adds records beside the other values at their names, and returns
+	// once the provider serves them.
+	Present(ctx context.Context, records []Record) error
+	// CleanUp removes exactly these values, if they are there.
+	CleanUp(ctx context.Context, records []Record) error
+}

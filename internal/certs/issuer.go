@@ -1,0 +1,74 @@
+// Package certs keeps certificates valid: it decides when one is due, has an
+// issuer sign it, and verifies the result. Start with Manager. The issuers are
+// in the packages below it.
+package certs
+
+import (
+	"context"
+	"crypto"
+	"crypto/x509"
+	"errors"
+	"time"
+)
+
+// State holds what must outlive a run. Names are valid DNS labels.
+type State interface {
+	// Get returns nil for an entry that does not exist. Failing to read one is an error.
+	Get(ctx context.Context, name string) (map[string]string, error)
+	// Put returns once the entry would survive the end of the process.
+	Put(ctx context.Context, name string, fields map[string]string) error
+}
+
+// Issuer signs certificates. No error of an issuer holds a key.
+type Issuer interface {
+	// Check returns what the issuer can never do for a request, such as a name
+	// that has no solver. It gets no CSR or key, and calls nothing.
+	Check(Request) error
+	// Issue returns a certificate for the request, resuming the order if it
+	// has begun. Whatever the result, it removes the DNS records that it made.
+	Issue(ctx context.Context, request Request, order Order) (Issued, error)
+	// Abandon cancels an order that will not be resumed, and removes its records.
+	Abandon(ctx context.Context, order Order) error
+}
+
+// Advisor is an Issuer whose CA may say when to renew.
+type Advisor interface {
+	// RenewAt returns when to renew a certificate, and when to ask again. Both
+	// are zero if the CA does not say.
+	RenewAt(ctx context.Context, leaf *x509.Certificate) (renew, askAgain time.Time, err error)
+}
+
+// Request is what to sign.
+type Request struct {
+	// Template holds the subject, names, usages and IsCA that are asked for,
+	// and NotBefore, which is now.
+	Template *x509.Certificate
+	// Duration is zero for the issuer's own.
+	Duration time.Duration
+	CSR      *x509.CertificateRequest
+	// Key is nil where someone else holds it, as for a CertificateRequest.
+	Key crypto.Signer
+	// Replaces is the certificate that this one renews, or nil.
+	Replaces *x509.Certificate
+}
+
+// Order is an issuer's own record of one attempt, kept with the private key.
+type Order interface {
+	// Load returns what was last saved, or "" for a new order.
+	Load() string
+	// Save must return before the issuer takes a step that it could not find
+	// again after a crash, such as making a DNS record.
+	Save(ctx context.Context, progress string) error
+}
+
+// Issued is a signed certificate, in PEM.
+type Issued struct {
+	// Chain is the leaf, then its intermediates.
+	Chain []byte
+	// CA is the root, if the issuer knows it.
+	CA []byte
+}
+
+// ErrOrderDead is wrapped by an Issue error after which the order cannot
+// succeed. After any other, the same order is resumed.
+var ErrOrderDead = errors.New("the order cannot succeed")
