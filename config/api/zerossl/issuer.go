@@ -1,0 +1,79 @@
+// Package zerossl holds the kinds of zerossl.cert-manager.io/v1alpha1: Issuer
+// and ClusterIssuer, which get certificates through ZeroSSL's REST API. A field
+// without omitempty is required.
+package zerossl
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// The API group and version of the kinds in this package.
+const (
+	Group      = "zerossl.cert-manager.io"
+	APIVersion = Group + "/v1alpha1"
+)
+
+// Issuer signs the Certificates of its namespace.
+type Issuer struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              IssuerSpec `json:"spec"`
+}
+
+// ClusterIssuer signs Certificates of any namespace.
+type ClusterIssuer struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              IssuerSpec `json:"spec"`
+}
+
+// IssuerSpec is a ZeroSSL account, and the means to prove control of names.
+type IssuerSpec struct {
+	// APIKeySecretRef holds the account's API key.
+	APIKeySecretRef SecretKeySelector `json:"apiKeySecretRef"`
+	// Server takes the place of https://api.zerossl.com.
+	Server string `json:"server,omitempty"`
+	// ValidityDays is 90, the default, or 365. A Certificate's duration comes first.
+	ValidityDays int32 `json:"validityDays,omitempty"`
+	// StrictDomains, if false, lets ZeroSSL add the www twin of a name. The default is true.
+	StrictDomains *bool `json:"strictDomains,omitempty"`
+	// Solvers publish the CNAME records that ZeroSSL asks for. A name gets the
+	// one that lists it, else that with its longest zone, else one without a selector.
+	Solvers []Solver `json:"solvers,omitempty"`
+}
+
+// SecretKeySelector names one key of a Secret in the issuer's namespace.
+type SecretKeySelector struct {
+	Name string `json:"name"`
+	Key  string `json:"key"`
+}
+
+// Solver proves control of some names.
+type Solver struct {
+	Selector *Selector `json:"selector,omitempty"`
+	DNS01    *DNS01    `json:"dns01,omitempty"`
+}
+
+// Selector limits a solver to some names.
+type Selector struct {
+	// DNSNames match exactly.
+	DNSNames []string `json:"dnsNames,omitempty"`
+	// DNSZones match themselves and every name below them.
+	DNSZones []string `json:"dnsZones,omitempty"`
+}
+
+// DNS01 names the DNS provider.
+type DNS01 struct {
+	Route53 *Route53 `json:"route53,omitempty"`
+}
+
+// Route53 is Amazon Route 53.
+type Route53 struct {
+	// HostedZoneID defaults to the public zone that holds the name.
+	HostedZoneID string `json:"hostedZoneID,omitempty"`
+	Region       string `json:"region,omitempty"`
+	// AccessKeyID and SecretAccessKeySecretRef go together. The default is the
+	// SDK's own chain.
+	AccessKeyID              string             `json:"accessKeyID,omitempty"`
+	SecretAccessKeySecretRef *SecretKeySelector `json:"secretAccessKeySecretRef,omitempty"`
+	// Role is the ARN of a role to assume.
+	Role string `json:"role,omitempty"`
+}
