@@ -1,0 +1,73 @@
+package dns
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/miekg/dns"
+)
+
+const (
+	propagationTimeout = 2 * time.Minute
+	// maxCacheWait is how long a resolver may remember that a name in Route53 is missing.
+	maxCacheWait = 15 * time.Minute
+	firstPause   = 50 * time.Millisecond
+	longestPause = 5 * time.Second
+)
+
+// await polls until a record resolves. A recursive resolver may still hold the
+// answer that Delegate got before the record was made, so its patience begins
+// when that answer expires.
+func (r resolver) await(ctx context.Context, record Record, patience time.Duration) error {
+	start := time.Now()
+	var cacheWait time.Duration
+	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		cached, missing := r.find(ctx, record)
+		if missing == nil {
+			return nil
+		}
+		cacheWait = max(cacheWait, min(cached, maxCacheWait))
+		if time.Since(start) >= cacheWait+patience {
+			return fmt.Errorf("the %s record %s was published but does not resolve: %w; check that the domain is delegated to the solver's zone, or ask a resolver with a public view through --dns-resolver", record.Type, record.Name, missing)
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for the %s record %s to resolve: %w", record.Type, record.Name, ctx.Err())
+		case <-time.After(pause):
+		}
+	}
+}
+
+// find returns why a record does not resolve yet, and how long a cache will keep it so.
+func (r resolver) find(ctx context.Context, record Record) (time.Duration, error) {
+	witnesses, err := r.witnesses(ctx, record)
+	if err != nil {
+		return 0, err
+	}
+	kind, want := dns.StringToType[record.Type], record.Value
+	if kind == dns.TypeCNAME {
+		want = Canonical(want)
+	}
+	for _, addresses := range witnesses {
+		reply, err := ask(ctx, addresses, record.Name, kind)
+		if err != nil {
+			return 0, err
+		}
+		if !slices.Contains(values(reply, record.Name, kind), want) {
+			return cachedFor(reply), fmt.Errorf("%s does not have its value", addresses[0])
+		}
+	}
+	return 0, nil
+}
+
+// cachedFor returns what is left of the life of a cached answer. For a negative
+// one, that is the TTL of the SOA record that comes with it (RFC 2308).
+func cachedFor(reply *dns.Msg) time.Duration {
+	records := slices.Concat(reply.Answer, reply.Ns)
+	if reply.Authoritative || len(records) == 0 {
+		return 0
+	}
+	return time.Duration(records[0].Header().Ttl) * time.Second
+}
