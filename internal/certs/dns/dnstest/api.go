@@ -43,12 +43,11 @@ type operation func(*http.Request) any
 func (s *Server) handler() http.Handler {
 	mux := http.NewServeMux()
 	for pattern, op := range map[string]operation{
-		"POST /{$}":                                 assumeRole,
-		"GET /2013-04-01/hostedzonesbyname":         s.guard(s.listZones),
-		"GET /2013-04-01/hostedzone/{zone}/rrset":   s.guard(s.listSets),
-		"POST /2013-04-01/hostedzone/{zone}/rrset":  s.guard(s.changeSets),
-		"POST /2013-04-01/hostedzone/{zone}/rrset/": s.guard(s.changeSets),
-		"GET /2013-04-01/change/{change}":           s.guard(s.getChange),
+		"POST /{$}":                                assumeRole,
+		"GET /2013-04-01/hostedzonesbyname":        s.guard(s.listZones),
+		"GET /2013-04-01/hostedzone/{zone}/rrset":  s.guard(s.listSets),
+		"POST /2013-04-01/hostedzone/{zone}/rrset": s.guard(s.changeSets),
+		"GET /2013-04-01/change/{change}":          s.guard(s.getChange),
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()
