@@ -72,3 +72,18 @@ type Issued struct {
 // ErrOrderDead is wrapped by an Issue error after which the order cannot
 // succeed. After any other, the same order is resumed.
 var ErrOrderDead = errors.New("the order cannot succeed")
+
+// Local is an Issuer that signs in this process. It has no limits to protect,
+// so it is tried again in every run, and nothing but its certificates is stored.
+type Local interface {
+	// Vouches reports whether it still stands behind a certificate that it
+	// issued, which it does not once its own certificate has been replaced.
+	Vouches(ctx context.Context, issued Issued) (bool, error)
+}
+
+// Identified is an Issuer that can tell when its object has come to mean
+// another CA, as when an ACME server goes from staging to production.
+type Identified interface {
+	// Authority names the CA. It is stored, and a change renews every certificate.
+	Authority() string
+}

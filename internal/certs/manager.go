@@ -1,0 +1,124 @@
+package certs
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
+
+// Manager keeps certificates in a State. Calls for different certificates may
+// run at once. Its plain errors leave it to the caller to name the certificate.
+type Manager struct {
+	State State
+	// Now is time.Now if nil.
+	Now func() time.Time
+}
+
+// Certificate is an issued certificate with its key.
+type Certificate struct {
+	// Fields are tls.crt, tls.key and, if the root is known, ca.crt.
+	Fields map[string][]byte
+	// Names are the alternative names or, without any, the common name.
+	Names []string
+	// Serial is in hexadecimal.
+	Serial            string
+	NotAfter, RenewAt time.Time
+}
+
+// Status is where a certificate stands.
+type Status struct {
+	// Current is nil if there is none. It may have expired, or be for an earlier spec.
+	Current *Certificate
+	// Due is why the certificate needs issuing, or empty.
+	Due string
+	// RetryAt is set while a failure holds back the next attempt.
+	RetryAt time.Time
+	// LastError is that of the last attempt, until one succeeds.
+	LastError string
+}
+
+// The values of Status.Due.
+const (
+	DueMissing    = "missing"
+	DueUnreadable = "unreadable"
+	DueChanged    = "changed"
+	DueExpired    = "expired"
+	DueRenewal    = "due"
+	DueUnfinished = "unfinished"
+	DueNewCA      = "new CA"
+	DueForced     = "forced"
+)
+
+// Check returns, as api.Problems, what the issuer can never do for a spec. It has no effect.
+func (m Manager) Check(spec Spec, issuer Issuer) error {
+	err := issuer.Check(spec.request(m.now()))
+	if err == nil {
+		return nil
+	}
+	found, ok := errors.AsType[api.Problems](err)
+	if !ok {
+		found = api.Problems{{Message: err.Error()}}
+	}
+	problems := make(api.Problems, len(found))
+	for i, problem := range found {
+		if problem.Object == (api.Ref{}) {
+			problem.Object = spec.Ref
+		}
+		problems[i] = problem
+	}
+	return problems
+}
+
+// Inspect reads the State and nothing else, so it does not see that an issuer
+// has a new CA, or that a CA has new advice.
+func (m Manager) Inspect(ctx context.Context, spec Spec) (Status, error) {
+	l, err := m.load(ctx, spec)
+	status, statusErr := l.status()
+	return status, errors.Join(err, statusErr)
+}
+
+// Ensure issues the certificate if it is due. With force it issues in any case,
+// and forgets earlier failures. The status is the one that it leaves: with an
+// error too, Current is the stored certificate, if that could be read.
+func (m Manager) Ensure(ctx context.Context, spec Spec, issuer Issuer, force bool) (status Status, issued bool, err error) {
+	l, err := m.load(ctx, spec)
+	if err == nil {
+		err = m.Check(spec, issuer)
+	}
+	if err == nil {
+		issued, err = l.ensure(ctx, issuer, force)
+	}
+	status, statusErr := l.status()
+	if statusErr != nil {
+		err = errors.Join(err, statusErr)
+	}
+	return status, issued, err
+}
+
+func (m Manager) now() time.Time {
+	if m.Now == nil {
+		return time.Now()
+	}
+	return m.Now()
+}
+
+// load returns as much as it could read, with an error too.
+func (m Manager) load(ctx context.Context, spec Spec) (*life, error) {
+	e := entries{state: m.State, ref: spec.Ref}
+	read := map[string]map[string]string{}
+	var err error
+	for _, role := range []string{certificateEntry, orderEntry, backOffEntry, adviceEntry} {
+		if read[role], err = e.get(ctx, role); err != nil {
+			break
+		}
+	}
+	return &life{
+		spec: spec, wanted: origin{fingerprint: spec.fingerprint()}, entries: e, now: m.now,
+		stored:  parseStored(read[certificateEntry]),
+		order:   parseOrder(e, read[orderEntry]),
+		backOff: parseBackOff(read[backOffEntry]),
+		advice:  parseAdvice(read[adviceEntry]),
+	}, err
+}
