@@ -14,14 +14,14 @@ const (
 // Issuer signs the Certificates of its namespace.
 type Issuer struct {
 	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
 	Spec              IssuerSpec `json:"spec"`
 }
 
 // ClusterIssuer signs Certificates of any namespace.
 type ClusterIssuer struct {
 	metav1.TypeMeta   `json:",inline"`
-	metav1.ObjectMeta `json:"metadata"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
 	Spec              IssuerSpec `json:"spec"`
 }
 

@@ -1,0 +1,109 @@
+package acme
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	cmacme "github.com/cert-manager/cert-manager/pkg/apis/acme/v1"
+	"github.com/mholt/acmez/v3/acme"
+
+	"github.com/bindery-dev/bindery/internal/certs/acme/dns01"
+	"github.com/bindery-dev/bindery/internal/certs/dns"
+)
+
+// authorize publishes a record for each name that is not yet proven, and then
+// asks the CA to look. All go up first: an apex and its wildcard share a name.
+func (a *attempt) authorize(ctx context.Context, current acme.Order) error {
+	var records []dns.Challenge
+	var unanswered []acme.Challenge
+	for _, location := range current.Authorizations {
+		authorization, err := a.client.GetAuthorization(ctx, a.owner, location)
+		if err != nil {
+			return judge("read an authorization", err)
+		}
+		if authorization.Status != acme.StatusPending {
+			continue
+		}
+		name := authorization.IdentifierValue()
+		at := slices.IndexFunc(authorization.Challenges, func(c acme.Challenge) bool { return c.Type == acme.ChallengeTypeDNS01 })
+		if at < 0 {
+			return dns01.Dead(fmt.Errorf("the CA offers no dns-01 challenge for %s", name))
+		}
+		challenge := authorization.Challenges[at]
+		record := []dns.Challenge{{
+			Domain: name,
+			Record: dns.Record{Type: "TXT", Name: challenge.DNS01TXTRecordName(), Value: challenge.DNS01KeyAuthorization()},
+		}}
+		if a.follows(name) {
+			if record, err = a.solvers.Delegate(ctx, record); err != nil {
+				return err
+			}
+		}
+		records = append(records, record...)
+		if challenge.Status == acme.StatusPending {
+			unanswered = append(unanswered, challenge)
+		}
+	}
+	if err := a.order.Publish(ctx, records); err != nil {
+		return err
+	}
+	for _, challenge := range unanswered {
+		// A refusal is not judged: the order's status says whether it is dead.
+		if _, err := a.client.InitiateChallenge(ctx, a.owner, challenge); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// follows reports whether the solver of a name follows a CNAME. As in
+// cert-manager that is not the default, since a zone's wildcard CNAME would
+// send the record to wherever it points.
+func (i *issuer) follows(name string) bool {
+	follow, best := false, -1
+	for at, choice := range i.solvers.Choices {
+		if fit := fitOf(choice, name); fit > best {
+			follow, best = i.spec.Solvers[at].DNS01.CNAMEStrategy == cmacme.FollowStrategy, fit
+		}
+	}
+	return follow
+}
+
+// fitOf ranks a choice for a name as dns.Solvers does, and is -1 if it is not for it.
+func fitOf(choice dns.Choice, name string) int {
+	if len(choice.Names)+len(choice.Zones) == 0 {
+		return 0
+	}
+	if slices.ContainsFunc(choice.Names, func(n string) bool { return dns.Canonical(n) == name }) {
+		return math.MaxInt
+	}
+	fit := -1
+	for _, zone := range choice.Zones {
+		if zone = dns.Canonical(zone); strings.HasSuffix("."+name, "."+zone) {
+			fit = max(fit, len(zone))
+		}
+	}
+	return fit
+}
+
+// whyInvalid finds the CA's reason, which is usually with a challenge.
+func (a *attempt) whyInvalid(ctx context.Context, current acme.Order) error {
+	for _, location := range current.Authorizations {
+		authorization, err := a.client.GetAuthorization(ctx, a.owner, location)
+		if err != nil {
+			break
+		}
+		for _, challenge := range authorization.Challenges {
+			if challenge.Error != nil {
+				return fmt.Errorf("the CA could not validate %s: %s", authorization.IdentifierValue(), challenge.Error.Detail)
+			}
+		}
+	}
+	if current.Error != nil {
+		return fmt.Errorf("the CA refused it: %w", *current.Error)
+	}
+	return fmt.Errorf("the CA gives it the status %q", current.Status)
+}

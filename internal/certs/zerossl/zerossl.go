@@ -1,0 +1,138 @@
+// Package zerossl gets certificates through ZeroSSL's REST API, proving control
+// of names with CNAME records. Start with Open.
+package zerossl
+
+import (
+	"cmp"
+	"context"
+	"crypto/ecdsa"
+	"crypto/rsa"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	rest "github.com/caddyserver/zerossl"
+	cmacme "github.com/cert-manager/cert-manager/pkg/apis/acme/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
+	zerosslapi "github.com/bindery-dev/bindery/config/api/zerossl"
+	"github.com/bindery-dev/bindery/internal/certs"
+	"github.com/bindery-dev/bindery/internal/certs/acme/dns01"
+	"github.com/bindery-dev/bindery/internal/certs/dns"
+)
+
+// The only lifetimes that ZeroSSL sells, in days.
+const (
+	quarter = 90
+	year    = 365
+
+	day = 24 * time.Hour
+)
+
+// Env is what an issuer needs of the run.
+type Env struct {
+	// Secret returns nil, and no error, for a Secret that does not exist.
+	Secret func(ctx context.Context, namespace, name string) (map[string][]byte, error)
+	// Resolver is the host:port at which records are checked, or "" for the system's.
+	Resolver string
+	// Ambient lets a solver without a key use the credentials of this process.
+	Ambient bool
+}
+
+type issuer struct {
+	client  *client
+	solvers dns.Solvers
+	days    int
+	strict  bool
+}
+
+// Open returns the issuer that ref names, whose Secrets are in ref's namespace.
+// It calls neither ZeroSSL nor AWS. Faults in spec are api.Problems.
+func Open(ctx context.Context, ref api.Ref, spec zerosslapi.IssuerSpec, env Env) (certs.Issuer, error) {
+	r := &dns01.Reader{Ref: ref, Secret: env.Secret}
+	key := r.Value(ctx, "spec.apiKeySecretRef", spec.APIKeySecretRef.Name, spec.APIKeySecretRef.Key)
+	if strings.ContainsFunc(key, func(c rune) bool { return c <= ' ' || c > '~' }) {
+		r.Errorf("spec.apiKeySecretRef", "the API key has a space, a line break or a character that is not ASCII; store the key alone")
+	}
+	server := cmp.Or(spec.Server, rest.BaseURL)
+	if !safeServer(server) {
+		r.Errorf("spec.server", "give an https URL without credentials or a query; http is for loopback alone")
+	}
+	days := cmp.Or(int(spec.ValidityDays), quarter)
+	if days != quarter && days != year {
+		r.Errorf("spec.validityDays", "ZeroSSL issues for 90 or 365 days, not %d", days)
+	}
+	choices := r.Choices(ctx, "spec.solvers", solversOf(spec), env.Ambient)
+	if err := r.Err(); err != nil {
+		return nil, err
+	}
+	return &issuer{
+		client:  newClient(server, key),
+		solvers: dns.Solvers{Choices: choices, Resolver: env.Resolver},
+		days:    days,
+		strict:  spec.StrictDomains == nil || *spec.StrictDomains,
+	}, nil
+}
+
+// safeServer reports whether the API key may be sent to a URL, and the URL be shown.
+func safeServer(server string) bool {
+	u, err := url.Parse(server)
+	if err != nil || u.Host == "" || u.User != nil || strings.ContainsAny(server, "?#") {
+		return false
+	}
+	return u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback())
+}
+
+// solversOf returns the solvers as cert-manager's, of whose fields they have a subset.
+func solversOf(spec zerosslapi.IssuerSpec) []cmacme.ACMEChallengeSolver {
+	solvers := make([]cmacme.ACMEChallengeSolver, len(spec.Solvers))
+	for i, solver := range spec.Solvers {
+		if from := solver.Selector; from != nil {
+			solvers[i].Selector = &cmacme.CertificateDNSNameSelector{DNSNames: from.DNSNames, DNSZones: from.DNSZones}
+		}
+		if solver.DNS01 == nil || solver.DNS01.Route53 == nil {
+			continue
+		}
+		from := solver.DNS01.Route53
+		to := &cmacme.ACMEIssuerDNS01ProviderRoute53{HostedZoneID: from.HostedZoneID, Region: from.Region, AccessKeyID: from.AccessKeyID, Role: from.Role}
+		if ref := from.SecretAccessKeySecretRef; ref != nil {
+			to.SecretAccessKey.Name, to.SecretAccessKey.Key = ref.Name, ref.Key
+		}
+		solvers[i].DNS01 = &cmacme.ACMEChallengeSolverDNS01{Route53: to}
+	}
+	return solvers
+}
+
+func (i *issuer) Check(request certs.Request) error {
+	names := dns01.Names(request.Template)
+	switch {
+	case len(names) > 1 && slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "*.") }):
+		return errors.New("with ZeroSSL's REST API a wildcard cannot share a certificate; give it a Certificate of its own, or use ZeroSSL's ACME server")
+	case !slices.Contains([]time.Duration{0, quarter * day, year * day}, request.Duration):
+		return fmt.Errorf("ZeroSSL issues for 90 days (2160h) or 365 (8760h), not %s; change or remove duration", request.Duration)
+	case request.Template.PublicKeyAlgorithm == x509.Ed25519:
+		return errKey
+	}
+	return dns01.Check(request.Template, i.solvers)
+}
+
+var errKey = errors.New("ZeroSSL signs RSA keys of 2048 or 4096 bits and ECDSA keys of 256 or 384; change privateKey")
+
+func checkKey(csr *x509.CertificateRequest) error {
+	switch key := csr.PublicKey.(type) {
+	case *rsa.PublicKey:
+		if bits := key.N.BitLen(); bits == 2048 || bits == 4096 {
+			return nil
+		}
+	case *ecdsa.PublicKey:
+		if bits := key.Params().BitSize; bits == 256 || bits == 384 {
+			return nil
+		}
+	}
+	return errKey
+}
