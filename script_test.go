@@ -32,6 +32,7 @@ func TestScript(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("ROOT", root)
 			env.Setenv("DATA", data)
+			env.Values[storeKey{}] = &scriptStore{}
 			return isolate(env)
 		},
 		Condition: func(name string) (bool, error) {
@@ -47,6 +48,7 @@ func TestScript(t *testing.T) {
 			"agekey":       command("FILE VARIABLE", 2, cmdAgeKey),
 			"capture":      command("VARIABLE", 1, cmdCapture),
 			"copytree":     command("FROM TO", 2, cmdCopyTree),
+			"deny":         command("[NAME]", 0, cmdDeny),
 			"encrypt":      command("[-regex REGEX] RECIPIENT FILE...", 2, cmdEncrypt),
 			"exits":        command("STATUS PROGRAM [ARG...]", 2, cmdExits),
 			"expand":       command("FILE...", 1, cmdExpand),
@@ -56,11 +58,16 @@ func TestScript(t *testing.T) {
 			"json":         command("FILE PATH", 2, cmdJSON),
 			"keysecret":    command("NAME FILE...", 2, cmdKeySecret),
 			"pack":         command("DIR FILE VARIABLE", 3, cmdPack),
+			"plant":        command("NAME VALUE", 2, cmdPlant),
 			"pushartifact": command("DIR REPOSITORY:TAG VARIABLE", 3, cmdPushArtifact),
 			"registry":     command("no arguments", 0, cmdRegistry),
 			"replace":      command("FILE OLD NEW", 3, cmdReplace),
 			"same":         command("TIMES PROGRAM [ARG...]", 2, cmdSame),
 			"secret":       command("FILE NAME KEY", 3, cmdSecret),
+			"secretstore":  command("gcp, or azure FILE", 1, cmdSecretStore),
+			"stored":       command("NAME VALUE", 2, cmdStored),
+			"unstored":     command("NAME...", 1, cmdUnstored),
+			"writes":       command("none|some", 1, cmdWrites),
 		},
 	})
 }
