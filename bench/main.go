@@ -47,6 +47,7 @@ func run(s setup) (err error) {
 		measure func(setup) error
 	}{
 		{"Recursive build of flux-home-ops", fluxBuild},
+		{"1,000 unchanged secrets, with 20 ms added to each request", unchangedSecrets},
 	} {
 		fmt.Println(m.name)
 		if err := m.measure(s); errors.Is(err, errNoData) {
