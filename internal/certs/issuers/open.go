@@ -1,0 +1,148 @@
+package issuers
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	cmapi "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/config/api"
+	zerosslapi "github.com/bindery-dev/bindery/config/api/zerossl"
+	"github.com/bindery-dev/bindery/internal/certs"
+	"github.com/bindery-dev/bindery/internal/certs/local"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// Env is what an issuer may use.
+type Env struct {
+	// Secret returns a Secret's data, or api.Problems if there is none. A CA's
+	// key pair is asked for only when it is used, and each time, because it may
+	// be another certificate of this run.
+	Secret func(ctx context.Context, namespace, name string) (map[string][]byte, error)
+	State  certs.State
+	// Resolver is the host:port at which DNS records are checked, or "" for the system's.
+	Resolver string
+	// Ambient lets a solver without a key use the cloud identity of this process.
+	Ambient bool
+}
+
+// Open returns the issuer that an object describes, without a call to its CA
+// or DNS provider. Faults in the object are api.Problems.
+func Open(ctx context.Context, issuer *yaml.RNode, env Env) (certs.Issuer, error) {
+	ref := refOf(issuer)
+	if !IsIssuer(ref) {
+		return nil, invalid(ref, "kind", "only an Issuer or ClusterIssuer of %s or %s can issue", certs.Group, zerosslapi.Group)
+	}
+	if ref.Group == zerosslapi.Group {
+		var object zerosslapi.Issuer
+		if err := decode(issuer, zerosslapi.APIVersion, &object); err != nil {
+			return nil, err
+		}
+		return openZeroSSL(ctx, ref, object.Spec, env)
+	}
+	spec, err := certManagerSpec(ref, issuer)
+	switch {
+	case err != nil:
+		return nil, err
+	case spec.ACME != nil:
+		return openACME(ctx, ref, *spec.ACME, env)
+	case spec.CA != nil:
+		return openCA(ref, *spec.CA, env)
+	}
+	if err := checkURLs(ref, "spec.selfSigned.crlDistributionPoints", spec.SelfSigned.CRLDistributionPoints).Err(); err != nil {
+		return nil, err
+	}
+	return local.SelfSigned{Spec: *spec.SelfSigned}, nil
+}
+
+// certManagerSpec returns a spec with exactly one of ACME, CA and SelfSigned.
+func certManagerSpec(ref api.Ref, issuer *yaml.RNode) (cmapi.IssuerSpec, error) {
+	var object cmapi.Issuer
+	for _, kind := range []string{"vault", "venafi"} {
+		if !yaml.IsMissingOrNull(lookup(issuer, "spec", kind)) {
+			return object.Spec, invalid(ref, "spec."+kind, "is not supported; use acme, ca or selfSigned, or leave this issuer to cert-manager")
+		}
+	}
+	// Bytes are base64 in an object, and the decoder would want a list.
+	issuer = issuer.Copy()
+	var bundle []byte
+	if node := lookup(issuer, "spec", "acme", "caBundle"); !yaml.IsMissingOrNull(node) {
+		var err error
+		if bundle, err = base64.StdEncoding.DecodeString(node.YNode().Value); err != nil || node.YNode().Kind != yaml.ScalarNode {
+			return object.Spec, invalid(ref, "spec.acme.caBundle", "must be PEM, encoded in base64")
+		}
+		node.SetYNode(&yaml.Node{Kind: yaml.SequenceNode})
+	}
+	if err := decode(issuer, cmapi.SchemeGroupVersion.String(), &object); err != nil {
+		return object.Spec, err
+	}
+	spec := object.Spec
+	if spec.ACME != nil {
+		spec.ACME.CABundle = bundle
+	}
+	given := []bool{spec.ACME != nil, spec.CA != nil, spec.SelfSigned != nil}
+	if first := slices.Index(given, true); first < 0 || slices.Contains(given[first+1:], true) {
+		return spec, invalid(ref, "spec", "must have exactly one of acme, ca and selfSigned: {}")
+	}
+	return spec, nil
+}
+
+// decode reads a ClusterIssuer too, which has the same fields as an Issuer.
+func decode(issuer *yaml.RNode, apiVersion string, into any) error {
+	ref := refOf(issuer)
+	if got := issuer.GetApiVersion(); got != apiVersion {
+		return invalid(ref, "apiVersion", "must be %s, not %s", apiVersion, got)
+	}
+	problems := new(manifest.Decoder).Decode(issuer.YNode(), into)
+	for i := range problems {
+		problems[i].Object = ref
+	}
+	return problems.Err()
+}
+
+func openCA(ref api.Ref, spec cmapi.CAIssuer, env Env) (certs.Issuer, error) {
+	const field = "spec.ca.secretName"
+	problems := slices.Concat(
+		checkURLs(ref, "spec.ca.crlDistributionPoints", spec.CRLDistributionPoints),
+		checkURLs(ref, "spec.ca.ocspServers", spec.OCSPServers),
+		checkURLs(ref, "spec.ca.issuingCertificateURLs", spec.IssuingCertificateURLs),
+	)
+	if spec.SecretName == "" {
+		problems.Errorf(ref, field, "is required")
+	}
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	return local.CA{Ref: ref, Spec: spec, Secret: func(ctx context.Context) (map[string][]byte, error) {
+		data, err := env.Secret(ctx, secretNamespace(ref), spec.SecretName)
+		problems, ok := errors.AsType[api.Problems](err)
+		if !ok {
+			return data, err
+		}
+		problems = slices.Clone(problems)
+		for i := range problems {
+			if problems[i].Object == (api.Ref{}) {
+				problems[i].Object, problems[i].Field = ref, field
+			}
+		}
+		return nil, problems
+	}}, nil
+}
+
+func checkURLs(ref api.Ref, field string, urls []string) (problems api.Problems) {
+	for i, text := range urls {
+		if u, err := url.Parse(text); err != nil || !u.IsAbs() {
+			problems.Errorf(ref, fmt.Sprintf("%s[%d]", field, i), "%q is not an absolute URL", text)
+		}
+	}
+	return problems
+}
+
+func invalid(ref api.Ref, field, format string, args ...any) error {
+	return api.Problems{{Object: ref, Field: field, Message: fmt.Sprintf(format, args...)}}
+}
