@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"maps"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -34,8 +33,6 @@ type built struct {
 	objects []*yaml.RNode
 	makers  map[api.Ref]*follow.Unit
 	secrets secretSet
-	// secretNames maps a generated Secret's name to that without its hash suffix.
-	secretNames map[string]string
 	// secretInputs holds what the secrets entries take, and extraFiles what
 	// they read beside the build.
 	secretInputs []secretInput
@@ -155,10 +152,9 @@ func (r *runner) build(ctx context.Context, tree *built, walker *follow.Walker) 
 
 // collect gathers the objects of all units. Of two with one name, the first stays.
 func (b *built) collect() {
-	b.makers, b.secrets, b.secretNames = map[api.Ref]*follow.Unit{}, secretSet{}, map[string]string{}
+	b.makers, b.secrets = map[api.Ref]*follow.Unit{}, secretSet{}
 	kept := map[api.Ref]*yaml.RNode{}
 	for _, u := range b.units {
-		maps.Copy(b.secretNames, u.SecretNames)
 		for _, object := range u.Objects {
 			ref := follow.RefOf(object)
 			if maker := b.makers[ref]; maker != nil && maker != u {
@@ -169,7 +165,7 @@ func (b *built) collect() {
 			}
 			b.makers[ref], kept[ref], b.objects = u, object, append(b.objects, object)
 			if manifest.IsCore(object, "Secret") {
-				b.secrets = append(b.secrets, object)
+				b.secrets = append(b.secrets, builtSecret{object, cmp.Or(u.SecretNames[object.GetName()], object.GetName())})
 			}
 		}
 	}

@@ -18,14 +18,20 @@ import (
 )
 
 // secretSet holds the Secrets of a build. It is nil where there is no build to look in.
-type secretSet []*yaml.RNode
+type secretSet []builtSecret
+
+type builtSecret struct {
+	*yaml.RNode
+	// name has no hash suffix, which kustomize adds to no reference of Bindery's.
+	name string
+}
 
 // find prefers a Secret in the namespace to one that names none.
 func (s secretSet) find(namespace, name string) *yaml.RNode {
 	var found *yaml.RNode
 	for _, secret := range s {
-		if secret.GetName() == name && (secret.GetNamespace() == namespace || secret.GetNamespace() == "" && found == nil) {
-			found = secret
+		if (secret.name == name || secret.GetName() == name) && (secret.GetNamespace() == namespace || secret.GetNamespace() == "" && found == nil) {
+			found = secret.RNode
 		}
 	}
 	return found
@@ -35,7 +41,7 @@ func (s secretSet) find(namespace, name string) *yaml.RNode {
 func (s secretSet) keysOnly() []api.Object {
 	objects := make([]api.Object, len(s))
 	for i, secret := range s {
-		data, _ := manifest.SecretData(secret)
+		data, _ := manifest.SecretData(secret.RNode)
 		for key := range data {
 			data[key] = nil
 		}

@@ -86,6 +86,9 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 		if err := r.sync(ctx, plan.jobs); err != nil {
 			return err
 		}
-		return r.commit(ctx, plan.commits)
+		if err := r.commit(ctx, plan.commits); err != nil {
+			return err
+		}
+		return r.prune(ctx, plan.jobs)
 	}))
 }

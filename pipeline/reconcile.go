@@ -11,6 +11,8 @@ import (
 	"github.com/bindery-dev/bindery/internal/catalog"
 )
 
+const keptAsCommitted = "uses %s, which the source no longer defines; it stays as last committed, so define it again to change it"
+
 // reconciler joins the source with what the outputs hold. The entry environment
 // follows the source. The Bindings of later ones stay, and with them whatever
 // they use that the source has dropped.
@@ -61,6 +63,11 @@ func (c *reconciler) rebind(b storedBinding, fresh catalog.Binding) catalog.Bind
 	}
 	if c.entryWas(b) != b.Environment && b.Digest() != fresh.Digest() {
 		c.refuseNewEntry(b)
+	}
+	for _, ref := range c.known.Needs(fresh) {
+		if c.isLostSecret(fresh, ref) && c.one(ref) {
+			c.warnf(b, keptAsCommitted, ref)
+		}
 	}
 	fresh.ReleaseState = cmp.Or(fresh.ReleaseState, b.ReleaseState)
 	return fresh
@@ -133,7 +140,7 @@ func (c *reconciler) keepDropped(b storedBinding, fresh catalog.Binding) {
 func (c *reconciler) keepShadows(b storedBinding) {
 	for _, ref := range c.known.Needs(b.Binding) {
 		if (c.current.Find(ref) != nil || c.isLostSecret(b.Binding, ref)) && c.one(ref) {
-			c.warnf(b, "uses %s, which the source no longer defines; it stays as last committed, so define it again to change it", ref)
+			c.warnf(b, keptAsCommitted, ref)
 		}
 	}
 }

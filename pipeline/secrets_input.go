@@ -75,15 +75,15 @@ func (r *runner) readForSecrets(name string) bool {
 
 func (r *runner) takeBuilt(in *secretInput) {
 	from, known := in.spec.From.Secrets, map[string]bool{}
-	for _, node := range in.from.secrets {
-		name := cmp.Or(in.from.secretNames[node.GetName()], node.GetName())
+	for _, secret := range in.from.secrets {
+		node, name := secret.RNode, secret.name
 		if !isSelected(node, from) {
 			continue
 		}
 		known[name] = true
 		// The keys to the stores are not put in the stores unasked.
 		if slices.Contains(from.Names, name) || len(from.Names) == 0 && !r.isCredential(node, name) {
-			in.secrets = append(in.secrets, r.builtSecret(in.from, node, name))
+			in.secrets = append(in.secrets, r.takeSecret(in.from, node, name))
 		}
 	}
 	for i, name := range from.Names {
@@ -103,7 +103,7 @@ func isSelected(secret *yaml.RNode, from *bindery.BuiltSecrets) bool {
 	return from.Namespace == "" || from.Namespace == cmp.Or(secret.GetNamespace(), catalog.DefaultName)
 }
 
-func (r *runner) builtSecret(from *built, node *yaml.RNode, name string) *delivery.Secret {
+func (r *runner) takeSecret(from *built, node *yaml.RNode, name string) *delivery.Secret {
 	data, problems := manifest.SecretData(node)
 	for _, p := range from.located(problems) {
 		r.problems = append(r.problems, r.redacted(p))
@@ -145,6 +145,11 @@ func (r *runner) takeFiles(in *secretInput, tree *built) error {
 		r.problems = append(r.problems, p)
 	}
 	for _, service := range services {
+		if len(service.Values) == 0 && !r.pipeline.Spec.AllowEmpty {
+			empty := api.Problem{File: service.Folder, Warning: true, Message: "the files here hold no keys, so nothing is pruned; check them, remove them, or set allowEmpty"}
+			r.problems, in.spec.Prune = append(r.problems, tree.sources.main.Locate(api.Problems{empty}, nil)...), false
+			continue
+		}
 		for _, place := range service.Places {
 			tree.extraFiles = append(tree.extraFiles, place.File)
 		}

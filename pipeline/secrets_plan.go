@@ -191,6 +191,7 @@ func (r *runner) checkJob(job *syncJob, demand delivery.Demand, hasBindings bool
 	for i, name := range job.Spec.Environments {
 		if hasBindings && !slices.Contains(demand.Environments, name) {
 			warnings.Warnf(r.ref, catalog.At(job.field+".environments", i), "%q matches nothing; the environments in use are: %s", name, strings.Join(demand.Environments, ", "))
+			job.Spec.Prune = false
 		}
 	}
 	r.add(warnings)

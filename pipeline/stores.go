@@ -1,12 +1,13 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"strings"
 
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/delivery"
-	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/internal/secrets"
 	"github.com/bindery-dev/bindery/internal/secrets/aws"
 	"github.com/bindery-dev/bindery/internal/secrets/azure"
@@ -52,15 +53,20 @@ func accessOf(spec bindery.Store) (bindery.StoreAccess, string) {
 
 // storeID is equal for stores that share their names, as far as their settings tell.
 func storeID(spec bindery.Store) string {
+	access, kind := accessOf(spec)
+	id := []string{kind, strings.TrimSuffix(strings.TrimRight(strings.ToLower(access.Endpoint), "/"), ":443")}
+	credentials := cmp.Or(access.SecretRef, &bindery.SecretRef{}).Name
 	switch {
-	case spec.SOPS != nil:
-		return "sops"
-	case spec.Kubernetes != nil:
-		return "kubernetes " + string(manifest.Encode(&spec.Kubernetes.StoreAccess))
 	case spec.GCP != nil:
-		return "gcp " + spec.GCP.Endpoint + " " + spec.GCP.Project + " " + spec.GCP.Location
+		id = append(id, spec.GCP.Project, spec.GCP.Location)
+	case spec.Vault != nil:
+		id = append(id, spec.Vault.Namespace, strings.Trim(cmp.Or(spec.Vault.Mount, "secret"), "/"))
+	case spec.AWS != nil: // the credentials choose the account
+		id = append(id, spec.AWS.Region, credentials)
+	case spec.Kubernetes != nil && access.Endpoint == "":
+		id = append(id, credentials)
 	}
-	return string(manifest.Encode(&spec))
+	return strings.Join(id, " ")
 }
 
 // openStore opens any store but sops, and makes no network call to it.

@@ -9,76 +9,105 @@ import (
 	"github.com/bindery-dev/bindery/internal/secrets"
 )
 
-func (r *runner) syncOf(job *syncJob) secrets.Sync {
+func (r *runner) ownerOf(job *syncJob) secrets.Owner {
+	return secrets.Owner(string(r.owner) + "/" + job.Spec.Name)
+}
+
+func (r *runner) syncOf(job *syncJob, all []*syncJob) secrets.Sync {
 	return secrets.Sync{
-		Store: job.store, Owner: secrets.Owner(string(r.owner) + "/" + job.Spec.Name), Adopt: job.Spec.Adopt,
+		Store: job.store, Owner: r.ownerOf(job), Adopt: job.Spec.Adopt,
 		// The sops store's writes are only a plan until they are committed.
 		DryRun: r.DryRun && job.git == nil,
+		// Two sets of credentials may turn out to open one store.
+		Rival: func(name string, owner secrets.Owner) bool {
+			return slices.ContainsFunc(all, func(other *syncJob) bool {
+				return r.ownerOf(other) == owner && slices.ContainsFunc(other.entries, func(e secrets.Entry) bool { return e.Name == name })
+			})
+		},
 	}
 }
 
-// runJobs writes, and then prunes unless something failed.
-func (r *runner) runJobs(ctx context.Context, jobs []*syncJob) {
-	failed := false
-	for _, job := range jobs {
-		job.outcomes = r.syncOf(job).Put(ctx, job.entries)
-		failed = failed || slices.ContainsFunc(job.outcomes, func(o secrets.Outcome) bool { return o.Err != nil })
+func (r *runner) pruneJob(ctx context.Context, job *syncJob) []secrets.Outcome {
+	pruned, err := r.syncOf(job, nil).Prune(ctx, job.keep)
+	if err != nil {
+		return []secrets.Outcome{{Err: err}}
 	}
-	for _, job := range jobs {
-		if !job.Spec.Prune || failed {
-			continue
-		}
-		pruned, err := r.syncOf(job).Prune(ctx, job.keep)
-		if job.outcomes = append(job.outcomes, pruned...); err != nil {
-			job.outcomes = append(job.outcomes, secrets.Outcome{Err: err})
-		}
-	}
+	return pruned
 }
 
 // sealSecrets adds the sops stores' files to the plan.
 func (r *runner) sealSecrets(ctx context.Context, jobs []*syncJob, w wanted) {
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *syncJob) bool { return job.git == nil })
-	r.runJobs(ctx, jobs)
 	for _, job := range jobs {
+		if job.git == nil {
+			continue
+		}
+		if job.outcomes = r.syncOf(job, jobs).Put(ctx, job.entries); job.Spec.Prune {
+			job.outcomes = append(job.outcomes, r.pruneJob(ctx, job)...)
+		}
 		job.git.addTo(w)
 	}
 }
 
-// sync brings the stores up to date. A failure stops the commit, since a
-// Binding may need that secret, but not the other secrets.
+// sync writes what differs. A failure stops the commit, since a Binding may
+// need that secret, but not the other secrets.
 func (r *runner) sync(ctx context.Context, jobs []*syncJob) error {
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *syncJob) bool { return job.store == nil })
-	if len(jobs) == 0 {
+	if !slices.ContainsFunc(jobs, func(job *syncJob) bool { return job.store != nil }) {
 		return nil
 	}
 	return r.stage("sync", func(stage *Stage) error {
-		r.runJobs(ctx, slices.DeleteFunc(slices.Clone(jobs), func(job *syncJob) bool { return job.git != nil }))
 		var failures []error
 		total := 0
 		for _, job := range jobs {
+			if job.git == nil {
+				job.outcomes = r.syncOf(job, jobs).Put(ctx, job.entries)
+			}
 			total += len(job.entries)
 			failures = append(failures, r.reportOutcomes(job)...)
 		}
 		stage.count(total, "secrets")
-		counts := map[string]int{}
-		for _, change := range r.report.Secrets {
-			counts[change.Action]++
-		}
-		for _, action := range []secrets.Action{secrets.Created, secrets.Updated, secrets.Restored, secrets.Adopted, secrets.Pruned, failedAction} {
-			if n := counts[string(action)]; n > 0 {
-				stage.Counts[string(action)] = n
-				stage.say(fmt.Sprintf("%d %s", n, action))
-			}
-		}
-		const most = 10
-		if len(failures) > most {
-			failures = append(failures[:most], fmt.Errorf("and %d more, which -o json lists", len(failures)-most))
-		}
-		if len(failures) == 0 {
-			return r.verdict()
-		}
-		return errors.Join(failures...)
+		return r.conclude(stage, r.report.Secrets, failures)
 	})
+}
+
+// prune waits for the commit: until that lands, what runs may still read what
+// the plan no longer does.
+func (r *runner) prune(ctx context.Context, jobs []*syncJob) error {
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *syncJob) bool { return job.store == nil || job.git != nil || !job.Spec.Prune })
+	if len(jobs) == 0 {
+		return nil
+	}
+	return r.stage("prune", func(stage *Stage) error {
+		var failures []error
+		known := len(r.report.Secrets)
+		for _, job := range jobs {
+			job.outcomes = r.pruneJob(ctx, job)
+			failures = append(failures, r.reportOutcomes(job)...)
+		}
+		stage.count(len(r.report.Secrets)-known, "secrets")
+		return r.conclude(stage, r.report.Secrets[known:], failures)
+	})
+}
+
+// conclude counts a stage's changes, and returns its error.
+func (r *runner) conclude(stage *Stage, changes []SecretChange, failures []error) error {
+	counts := map[string]int{}
+	for _, change := range changes {
+		counts[change.Action]++
+	}
+	for _, action := range []secrets.Action{secrets.Created, secrets.Updated, secrets.Restored, secrets.Adopted, secrets.Pruned, failedAction} {
+		if n := counts[string(action)]; n > 0 {
+			stage.Counts[string(action)] = n
+			stage.say(fmt.Sprintf("%d %s", n, action))
+		}
+	}
+	const most = 10
+	if len(failures) > most {
+		failures = append(failures[:most], fmt.Errorf("and %d more, which -o json lists", len(failures)-most))
+	}
+	if len(failures) == 0 {
+		return r.verdict()
+	}
+	return errors.Join(failures...)
 }
 
 const failedAction = "failed"

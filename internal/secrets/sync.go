@@ -46,6 +46,9 @@ type Sync struct {
 	Owner Owner
 	// Adopt takes over entries that are not the Pipeline's.
 	Adopt bool
+	// Rival, if set, reports whether another entry of the Pipeline writes a name
+	// too. One that has that entry's mark is then refused, not moved.
+	Rival func(name string, owner Owner) bool
 	// DryRun reads and compares, and writes nothing.
 	DryRun bool
 }
@@ -73,6 +76,8 @@ func (s Sync) put(ctx context.Context, entry Entry) (Action, error) {
 		action = Created
 	case foreign && !s.Adopt:
 		return "", ErrForeign
+	case !foreign && was.Owner != s.Owner && s.Rival != nil && s.Rival(entry.Name, was.Owner):
+		return "", fmt.Errorf("%s writes it too; tell them apart with prefix, suffix or nameTemplate", was.Owner)
 	case foreign:
 		action = Adopted
 	case was.Status == Dormant:

@@ -101,7 +101,7 @@ func parse(base string, content []byte) ([]entry, api.Problems) {
 	if err != nil || slices.Contains(decoded, 0) {
 		return nil, api.Problems{{Message: "the file is not text; save it as UTF-8"}}
 	}
-	text := strings.ReplaceAll(string(decoded), "\r\n", "\n")
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))
 	if strings.Contains(text, "ENC[AES256_GCM,data:") {
 		return nil, api.Problems{{Message: "the file holds SOPS ciphertext that was not decrypted; restore the file as sops wrote it, with its metadata"}}
 	}
