@@ -5,9 +5,9 @@ import (
 	"context"
 	"crypto"
 	"crypto/ecdsa"
+	"crypto/ed25519"
 	"crypto/elliptic"
 	"crypto/rand"
-	"crypto/rsa"
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/pem"
@@ -67,29 +67,11 @@ func givenKey(ctx context.Context, r *dns01.Reader, spec cmacme.ACMEIssuer) cryp
 }
 
 func parseKey(text string) (crypto.Signer, error) {
-	var key any
-	// OpenSSL writes an EC key's parameters before it.
-	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
-		var err error
-		switch block.Type {
-		case "PRIVATE KEY":
-			key, err = x509.ParsePKCS8PrivateKey(block.Bytes)
-		case "RSA PRIVATE KEY":
-			key, err = x509.ParsePKCS1PrivateKey(block.Bytes)
-		case "EC PRIVATE KEY":
-			key, err = x509.ParseECPrivateKey(block.Bytes)
-		}
-		if err != nil {
-			return nil, errors.New("the account's key is damaged or encrypted")
-		}
+	key, err := certs.ParseKey([]byte(text))
+	if _, isEd25519 := key.(ed25519.PrivateKey); err != nil || isEd25519 {
+		return nil, errors.New("the account's key is not an unencrypted RSA or ECDSA private key in PEM")
 	}
-	switch key := key.(type) {
-	case *rsa.PrivateKey:
-		return key, nil
-	case *ecdsa.PrivateKey:
-		return key, nil
-	}
-	return nil, errors.New("the account's key is not an RSA or ECDSA private key in PEM")
+	return key, nil
 }
 
 // get returns the account. Asking for an existing one comes first, since some

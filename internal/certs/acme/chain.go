@@ -3,11 +3,10 @@ package acme
 import (
 	"bytes"
 	"context"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 
 	"github.com/mholt/acmez/v3/acme"
+	certutil "k8s.io/client-go/util/cert"
 
 	"github.com/bindery-dev/bindery/internal/certs/acme/dns01"
 )
@@ -20,9 +19,9 @@ func (a *attempt) download(ctx context.Context, current acme.Order) ([]byte, err
 	}
 	var chosen []byte
 	for _, offer := range offers {
-		chain := parseChain(offer.ChainPEM)
+		chain, err := certutil.ParseCertsPEM(offer.ChainPEM)
 		// A CA may give one order to two requests for the same names.
-		if len(chain) == 0 || !bytes.Equal(chain[0].RawSubjectPublicKeyInfo, a.request.CSR.RawSubjectPublicKeyInfo) {
+		if err != nil || !bytes.Equal(chain[0].RawSubjectPublicKeyInfo, a.request.CSR.RawSubjectPublicKeyInfo) {
 			continue
 		}
 		if a.spec.PreferredChain == "" || chain[len(chain)-1].Issuer.CommonName == a.spec.PreferredChain {
@@ -36,17 +35,4 @@ func (a *attempt) download(ctx context.Context, current acme.Order) ([]byte, err
 		return nil, dns01.Dead(errors.New("the CA returned no certificate for this key"))
 	}
 	return chosen, nil
-}
-
-// parseChain returns nil unless every block is a certificate.
-func parseChain(text []byte) []*x509.Certificate {
-	var chain []*x509.Certificate
-	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
-		certificate, err := x509.ParseCertificate(block.Bytes)
-		if err != nil {
-			return nil
-		}
-		chain = append(chain, certificate)
-	}
-	return chain
 }

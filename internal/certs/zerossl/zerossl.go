@@ -115,13 +115,9 @@ func (i *issuer) Check(request certs.Request) error {
 		return errors.New("with ZeroSSL's REST API a wildcard cannot share a certificate; give it a Certificate of its own, or use ZeroSSL's ACME server")
 	case !slices.Contains([]time.Duration{0, quarter * day, year * day}, request.Duration):
 		return fmt.Errorf("ZeroSSL issues for 90 days (2160h) or 365 (8760h), not %s; change or remove duration", request.Duration)
-	case request.Template.PublicKeyAlgorithm == x509.Ed25519:
-		return errKey
 	}
 	return dns01.Check(request.Template, i.solvers)
 }
-
-var errKey = errors.New("ZeroSSL signs RSA keys of 2048 or 4096 bits and ECDSA keys of 256 or 384; change privateKey")
 
 func checkKey(csr *x509.CertificateRequest) error {
 	switch key := csr.PublicKey.(type) {
@@ -134,5 +130,5 @@ func checkKey(csr *x509.CertificateRequest) error {
 			return nil
 		}
 	}
-	return errKey
+	return errors.New("ZeroSSL signs RSA keys of 2048 or 4096 bits and ECDSA keys of 256 or 384; change privateKey")
 }
