@@ -28,6 +28,7 @@ demo: build
 	git --no-pager --git-dir .demo/shop/deploy.git show --stat=140 main
 	git --no-pager --git-dir .demo/shop/deploy.git show main:environments/development/bindings/default/shop/servicebinding-catalog.yaml
 	git --no-pager --git-dir .demo/shop/deploy.git grep -h -e 'kind: Secret' -e 'password:' main -- 'environments/development/manifests/*/secret-*'
+	bin/bindery certs -f .demo/shop/bindery.yaml
 	bin/bindery run -f .demo/shop/bindery.yaml
 
 test:

@@ -29,10 +29,7 @@ func (r *runner) commit(ctx context.Context, plan []*change) error {
 			if len(c.files) == 0 {
 				continue
 			}
-			author := cmp.Or(c.branch.author, &bindery.Author{})
-			commit, err := c.branch.remote.Push(ctx, c.branch.tip, gitops.Commit{
-				Message: message(c.subject, output.Files), Trailers: c.trailers, Author: gitops.Author(*author), Changes: c.files,
-			})
+			commit, err := c.branch.remote.Push(ctx, c.branch.tip, c.branch.commit(message(c.subject, output.Files), c.trailers, c.files))
 			if errors.Is(err, gitops.ErrMoved) {
 				s.say("the branch moved; planning again")
 				return err
@@ -80,6 +77,14 @@ func (r *runner) fileChange(path string, before, after []byte) FileChange {
 		c.Diff = udiff.Unified(from, to, string(before), string(after))
 	}
 	return c
+}
+
+func (b *branch) commit(message string, trailers []gitops.Trailer, files []gitops.Change) gitops.Commit {
+	return gitops.Commit{Message: message, Trailers: trailers, Changes: files, Author: gitops.Author(*cmp.Or(b.author, &bindery.Author{}))}
+}
+
+func (r *runner) trailer() gitops.Trailer {
+	return gitops.Trailer{Key: "Bindery-Pipeline", Value: string(r.owner)}
 }
 
 func sourceTrailers(name, revision string) []gitops.Trailer {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -13,6 +14,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/certs/issuers"
 	"github.com/bindery-dev/bindery/internal/cluster"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
@@ -64,8 +66,36 @@ func (r *runner) isCredential(secret *yaml.RNode, name string) bool {
 		access, _ := accessOf(sync.Store)
 		refs = append(refs, access.SecretRef)
 	}
+	for _, entry := range r.pipeline.Spec.Certificates {
+		access, _ := accessOf(entry.Store)
+		refs = append(refs, access.SecretRef)
+	}
 	return cmp.Or(secret.GetNamespace(), r.ref.Namespace) == r.ref.Namespace &&
 		slices.ContainsFunc(refs, func(ref *bindery.SecretRef) bool { return ref != nil && ref.Name == name })
+}
+
+// issuerSecrets returns the names of the Secrets that the Pipeline's issuers read.
+func (r *runner) issuerSecrets(tree *built) map[string]bool {
+	names := map[string]bool{}
+	var walk func(node *yaml.Node)
+	walk = func(node *yaml.Node) {
+		for i, child := range node.Content {
+			if walk(child); node.Kind != yaml.MappingNode || i%2 == 1 {
+				continue
+			}
+			if value := node.Content[i+1]; child.Value == "secretName" {
+				names[value.Value] = true
+			} else if name, err := yaml.NewRNode(value).GetString("name"); err == nil && strings.HasSuffix(child.Value, "SecretRef") {
+				names[name] = true
+			}
+		}
+	}
+	for _, object := range tree.objects {
+		if ref := catalog.RefOfNode(object); issuers.IsIssuer(ref) && r.listsIssuer(ref.Name) {
+			walk(object.YNode())
+		}
+	}
+	return names
 }
 
 func (r *runner) inCluster(ctx context.Context, secret string) bool {

@@ -81,6 +81,7 @@ func (r *runner) checkDocument() error {
 		}
 	}
 	r.checkSecrets()
+	r.checkCertificates()
 	return r.verdict()
 }
 

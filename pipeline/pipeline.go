@@ -1,6 +1,6 @@
 // Package pipeline runs a Pipeline document:
 //
-//	fetch → decrypt → build → load → render │ sync → commit
+//	fetch → decrypt → build → load → render │ issue → sync → commit
 //	     read and plan, no side effects     │ effects
 //
 // Start with ReadFile and Run. There is no state but the outputs: the plan is
@@ -13,7 +13,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"k8s.io/client-go/rest"
 
@@ -39,6 +41,12 @@ type Options struct {
 	// Variables stand in for what postBuild.substituteFrom does not find, and
 	// win over what it does.
 	Variables map[string]string
+	// Renew names certificates to issue even if they are not due, each as name
+	// or namespace/name.
+	Renew []string
+	// DNSResolver is the host:port that is asked whether a validation record
+	// has arrived. The default is the zone's own servers.
+	DNSResolver string
 	// Cluster is called once if something must be read from a cluster. It may
 	// be nil, or return nil, for none.
 	Cluster func() (*rest.Config, error)
@@ -54,7 +62,7 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 	if opts.NoDecrypt && !opts.DryRun {
 		return r.finish(r.invalid("", "a run that does not decrypt would commit placeholders; add --dry-run"))
 	}
-	if len(p.Spec.Secrets) == 0 {
+	if len(p.Spec.Secrets)+len(p.Spec.Certificates) == 0 {
 		r.needOutputs()
 	}
 	if err := r.checkDocument(); err != nil {
@@ -67,13 +75,8 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 				return err
 			}
 		}
-		// A rejected push comes back here, and must not repeat its warnings.
-		r.problems = r.problems[:tree.problemCount]
-		stored, err := r.load(ctx, tree)
-		if err != nil {
-			return err
-		}
-		plan, err := r.render(ctx, tree, stored)
+		r.issued = nil
+		stored, plan, err := r.loadAndRender(ctx, tree, nil)
 		if err != nil {
 			return err
 		}
@@ -83,12 +86,72 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 			tree, r.problems = nil, nil
 			return gitops.ErrMoved
 		}
-		if err := r.sync(ctx, plan.jobs); err != nil {
-			return err
-		}
-		if err := r.commit(ctx, plan.commits); err != nil {
-			return err
-		}
-		return r.prune(ctx, plan.jobs)
+		return r.apply(ctx, tree, stored, plan)
 	}))
+}
+
+// Certificates reports the certificates that the Pipeline issues, as its stores
+// hold them. It writes nothing and calls no CA.
+func Certificates(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error) {
+	opts.DryRun, opts.NoDecrypt = true, false
+	r := newRunner(p, opts)
+	defer r.close()
+	if err := r.checkDocument(); err != nil {
+		return r.finish(err)
+	}
+	tree, err := r.fetchAndBuild(ctx)
+	if err != nil {
+		return r.finish(err)
+	}
+	stored, plan, err := r.loadAndRender(ctx, tree, nil)
+	if err != nil {
+		return r.finish(err)
+	}
+	inspected, err := r.issue(ctx, tree, stored, plan)
+	return r.finish(cmp.Or(err, inspected.failures()))
+}
+
+// loadAndRender plans on the outputs' tips, which it reads unless s is given.
+func (r *runner) loadAndRender(ctx context.Context, tree *built, s *stored) (_ *stored, plan effects, err error) {
+	// Planning again must not repeat the warnings.
+	if s == nil {
+		r.problems = r.problems[:tree.problemCount]
+		if s, err = r.load(ctx, tree); err != nil {
+			return nil, plan, err
+		}
+	}
+	plan, err = r.render(ctx, tree, s)
+	return s, plan, err
+}
+
+// apply has the effects. A failed certificate fails the run, but does not stop it.
+func (r *runner) apply(ctx context.Context, tree *built, s *stored, plan effects) error {
+	var failures error
+	if len(plan.certificates)+len(r.Renew) > 0 && !r.NoDecrypt {
+		issuance, err := r.issue(ctx, tree, s, plan)
+		if err != nil {
+			return err
+		}
+		if failures = issuance.failures(); issuance.pushed() {
+			s = nil
+		}
+		// The plan was checked with stand-ins, and now gets the certificates.
+		r.quiet = true
+		_, plan, err = r.loadAndRender(ctx, tree, s)
+		if r.quiet = false; err != nil {
+			return err
+		}
+		issuance.addTo(plan.commits)
+	}
+	err := r.sync(ctx, plan.jobs)
+	if err == nil {
+		err = r.commit(ctx, plan.commits)
+	}
+	if err == nil {
+		err = r.prune(ctx, plan.jobs)
+	}
+	if errors.Is(err, gitops.ErrMoved) || errors.Is(err, errInput) {
+		return err
+	}
+	return errors.Join(failures, err)
 }

@@ -173,7 +173,7 @@ func (r *runner) plan(s *stored, w wanted, scope ...string) ([]*change, error) {
 		}
 		// Flux may still be pointed at a folder that nothing goes to any more.
 		files = slices.DeleteFunc(files, func(c gitops.Change) bool { return c.Delete && path.Base(c.Path) == layout.Keep })
-		plan = append(plan, &change{branch: b, files: withSecrets(b, files, w.secrets[b]), trailers: []gitops.Trailer{{Key: "Bindery-Pipeline", Value: string(r.owner)}}})
+		plan = append(plan, &change{branch: b, files: withSecrets(b, files, w.secrets[b]), trailers: []gitops.Trailer{r.trailer()}})
 	}
 	return plan, nil
 }

@@ -56,6 +56,7 @@ func Render(ctx context.Context, p *bindery.Pipeline, opts Options, request Rend
 			if err != nil {
 				return err
 			}
+			r.takeCertificates(tree, jobs)
 			r.recordSecrets(jobs, source, &stored{})
 			for _, job := range jobs {
 				r.addJobProblems(job)

@@ -19,8 +19,9 @@ type rendered struct {
 
 // effects is all that a run has decided to do.
 type effects struct {
-	jobs    []*syncJob
-	commits []*change
+	jobs         []*syncJob
+	certificates []certificate
+	commits      []*change
 }
 
 func (r *runner) render(ctx context.Context, tree *built, s *stored) (plan effects, err error) {
@@ -33,6 +34,7 @@ func (r *runner) render(ctx context.Context, tree *built, s *stored) (plan effec
 		if plan.jobs, err = r.openSecrets(ctx, tree, s, r.NoDecrypt); err != nil {
 			return err
 		}
+		plan.certificates = r.takeCertificates(tree, plan.jobs)
 		r.recordSecrets(plan.jobs, source, s)
 		bindings, platform := r.reconcile(source, s)
 		if len(source.bindings) == 0 && len(bindings) < len(s.bindings) && !r.pipeline.Spec.AllowEmpty {
@@ -49,6 +51,7 @@ func (r *runner) render(ctx context.Context, tree *built, s *stored) (plan effec
 		if err := r.putResources(w, s, tree); err != nil {
 			return err
 		}
+		plan.certificates = append(plan.certificates, r.takeHostCertificates(tree, plan.jobs, w, s, result)...)
 		if r.planSecrets(plan.jobs, w, s, result); r.problems.Err() == nil {
 			r.sealSecrets(ctx, plan.jobs, w)
 		}

@@ -1,6 +1,11 @@
 package pipeline
 
-import "github.com/bindery-dev/bindery/config/api"
+import (
+	"slices"
+	"time"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
 
 // Report says what a run did, or with DryRun what it would do.
 type Report struct {
@@ -13,6 +18,8 @@ type Report struct {
 	Outputs  []Output `json:"outputs,omitempty"`
 	// Secrets lists the entries of the stores that were not as they should be.
 	Secrets []SecretChange `json:"secrets,omitempty"`
+	// Certificates lists all that the Pipeline issues.
+	Certificates []Certificate `json:"certificates,omitempty"`
 	// Objects is what a promotion or rollback with DryRun would do to the
 	// Kubernetes objects that no output holds as manifests.
 	Objects []FileChange `json:"objects,omitempty"`
@@ -29,7 +36,26 @@ func (r *Report) Changed() bool {
 			return true
 		}
 	}
-	return len(r.Secrets) > 0
+	return len(r.Secrets) > 0 || slices.ContainsFunc(r.Certificates, func(c Certificate) bool { return c.Issued || r.DryRun && c.Due != "" })
+}
+
+// Certificate is the state of one certificate. Without one in the store, it has
+// no names and no times.
+type Certificate struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Issuer    string `json:"issuer"`
+	// Entry is its place among the Pipeline's certificates entries.
+	Entry    int       `json:"entry"`
+	Names    []string  `json:"names,omitempty"`
+	NotAfter time.Time `json:"notAfter,omitzero"`
+	RenewAt  time.Time `json:"renewAt,omitzero"`
+	// Issued says that this run issued it, and Due why it still needs issuing.
+	Issued bool   `json:"issued,omitempty"`
+	Due    string `json:"due,omitempty"`
+	// Error is the last failure, and RetryAt when the CA will be tried again.
+	Error   string    `json:"error,omitempty"`
+	RetryAt time.Time `json:"retryAt,omitzero"`
 }
 
 // SecretChange is what happened to one entry of a store. It holds no value.

@@ -32,7 +32,7 @@ func (r *runner) putResources(w wanted, s *stored, tree *built) error {
 	var problems api.Problems
 	for _, object := range tree.objects {
 		ref := catalog.RefOfNode(object)
-		if catalog.IsOurs(ref) || strings.EqualFold(ref.Kind, "Secret") && !strings.Contains(ref.Group, ".") {
+		if catalog.IsOurs(ref) || r.issues(object) || strings.EqualFold(ref.Kind, "Secret") && !strings.Contains(ref.Group, ".") {
 			continue
 		}
 		for _, p := range r.guard.Check(object) {

@@ -14,6 +14,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/certs"
 	"github.com/bindery-dev/bindery/internal/cluster"
 	"github.com/bindery-dev/bindery/internal/leak"
 )
@@ -34,6 +35,13 @@ type runner struct {
 	// words wherever a secret happens to be one.
 	leaking bool
 
+	// issued holds the certificates once the issue stage has run, with nil for
+	// one that there is none of. renewed holds those not to force again.
+	issued  map[certificateKey]*certs.Certificate
+	renewed map[certificateKey]bool
+	// quiet keeps a stage that is run again out of the report, unless it fails.
+	quiet bool
+
 	report   Report
 	problems api.Problems
 	closers  []io.Closer
@@ -47,7 +55,7 @@ func newRunner(p *bindery.Pipeline, opts Options) *runner {
 	owner := ref.Namespace + "/" + ref.Name
 	return &runner{
 		Options: opts, pipeline: p, ref: ref, owner: gitops.Owner(owner),
-		cluster: cluster.New(opts.Cluster), guard: &leak.Guard{},
+		cluster: cluster.New(opts.Cluster), guard: &leak.Guard{}, renewed: map[certificateKey]bool{},
 		report: Report{Pipeline: owner, DryRun: opts.DryRun, Stages: []Stage{}},
 	}
 }
@@ -69,16 +77,20 @@ func (r *runner) localPath(path string) string {
 // stage runs work as a named stage, and records its outcome.
 func (r *runner) stage(name string, work func(*Stage) error) error {
 	s, start := Stage{Name: name, State: Running}, time.Now()
-	if r.Progress != nil {
+	if r.Progress != nil && !r.quiet {
 		r.Progress(s)
 	}
 	known := len(r.problems)
 	err := work(&s)
-	s.State, s.Seconds = Done, s.Seconds+time.Since(start).Seconds()
+	if s.Seconds += time.Since(start).Seconds(); s.State == Running {
+		s.State = Done
+	}
 	if err != nil || r.problems[known:].Err() != nil {
 		s.State = Failed
 	}
-	r.record(s)
+	if !r.quiet || s.State == Failed {
+		r.record(s)
+	}
 	return err
 }
 

@@ -28,6 +28,8 @@ type secretInput struct {
 	secrets []*delivery.Secret
 	// from is the build that its Secrets come from.
 	from *built
+	// certificates is set if it stands for a certificates entry.
+	certificates *bindery.CertificateSync
 }
 
 // readSecrets builds the overlays and reads the raw files.
@@ -59,6 +61,7 @@ func (r *runner) readSecrets(ctx context.Context, tree *built) error {
 		}
 		tree.secretInputs = append(tree.secretInputs, in)
 	}
+	tree.secretInputs = append(tree.secretInputs, r.certificateInputs(tree)...)
 	return nil
 }
 
@@ -75,14 +78,15 @@ func (r *runner) readForSecrets(name string) bool {
 
 func (r *runner) takeBuilt(in *secretInput) {
 	from, known := in.spec.From.Secrets, map[string]bool{}
+	issuerSecrets := r.issuerSecrets(in.from)
 	for _, secret := range in.from.secrets {
 		node, name := secret.RNode, secret.name
 		if !isSelected(node, from) {
 			continue
 		}
 		known[name] = true
-		// The keys to the stores are not put in the stores unasked.
-		if slices.Contains(from.Names, name) || len(from.Names) == 0 && !r.isCredential(node, name) {
+		// The keys to the stores and the CAs are not put in the stores unasked.
+		if slices.Contains(from.Names, name) || len(from.Names) == 0 && !r.isCredential(node, name) && !issuerSecrets[name] {
 			in.secrets = append(in.secrets, r.takeSecret(in.from, node, name))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/delivery"
@@ -20,8 +21,11 @@ import (
 type syncJob struct {
 	delivery.Batch
 	field string
-	store secrets.Store
-	git   *gitStore
+	// certificates is set for a certificates entry, and incomplete if one of them could not be had.
+	certificates *bindery.CertificateSync
+	incomplete   bool
+	store        secrets.Store
+	git          *gitStore
 
 	entries []secrets.Entry
 	// keep holds the names that must not be pruned.
@@ -32,7 +36,7 @@ type syncJob struct {
 // openSecrets prepares the jobs. It opens their stores unless offline.
 func (r *runner) openSecrets(ctx context.Context, tree *built, s *stored, offline bool) (jobs []*syncJob, err error) {
 	for _, in := range tree.secretInputs {
-		job := &syncJob{Batch: delivery.Batch{Spec: in.spec, Secrets: in.secrets, Rules: rulesOf(in.spec.Store)}, field: in.field}
+		job := &syncJob{Batch: delivery.Batch{Spec: in.spec, Secrets: in.secrets, Rules: rulesOf(in.spec.Store)}, field: in.field, certificates: in.certificates}
 		jobs = append(jobs, job)
 		switch {
 		case offline:
@@ -100,19 +104,22 @@ func (r *runner) recordSecrets(jobs []*syncJob, source *claimed, s *stored) {
 			}
 			if reference := job.Reference(use, demand); reference != nil {
 				recorded[ref], source.platform = true, append(source.platform, reference)
-				r.settle(reference, committed)
+				r.settle(job, reference, committed)
 			}
 		}
 	}
 }
 
 // settle takes from the last commit what a run without keys cannot know.
-func (r *runner) settle(reference *openchoreo.SecretReference, committed *catalog.Catalog) {
+func (r *runner) settle(job *syncJob, reference *openchoreo.SecretReference, committed *catalog.Catalog) {
 	old, ok := committed.Defined(api.RefOf(reference)).(*openchoreo.SecretReference)
 	if !r.NoDecrypt || !ok {
 		return
 	}
-	reference.Spec.Digest = old.Spec.Digest
+	if reference.Spec.Digest = old.Spec.Digest; job.certificates != nil {
+		reference.Spec.Data = slices.Clone(old.Spec.Data)
+		return
+	}
 	for i, data := range reference.Spec.Data {
 		reference.Spec.Data[i].RemoteRef.DecodingStrategy = ""
 		for _, was := range old.Spec.Data {
@@ -144,6 +151,9 @@ func (r *runner) planSecrets(jobs []*syncJob, w wanted, s *stored, result *rende
 		}
 		for _, e := range entries {
 			job.entries = append(job.entries, e.Entry)
+		}
+		if job.certificates != nil && delivery.External(job.Spec.Store) != nil {
+			r.putExternalCertificates(job, w, s, result.platform, demand)
 		}
 		r.checkJob(job, demand, len(result.bindings) > 0)
 	}
@@ -184,8 +194,8 @@ func (r *runner) addJobProblems(job *syncJob) {
 func (r *runner) checkJob(job *syncJob, demand delivery.Demand, hasBindings bool) {
 	r.addJobProblems(job)
 	var warnings api.Problems
-	if len(job.Secrets) == 0 && !r.pipeline.Spec.AllowEmpty {
-		warnings.Warnf(r.ref, job.field+".from", "finds no secrets, so nothing is synced or pruned; check it, or set allowEmpty")
+	if len(job.Secrets) == 0 && !job.incomplete && !r.pipeline.Spec.AllowEmpty {
+		warnings.Warnf(r.ref, job.field, "finds nothing in the source, so nothing is synced or pruned; check it, or set allowEmpty")
 		job.Spec.Prune = false
 	}
 	for i, name := range job.Spec.Environments {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -76,6 +77,13 @@ func (c *console) warnings(report *pipeline.Report) {
 }
 
 func (c *console) outcome(report *pipeline.Report, err error) {
+	for _, cert := range report.Certificates {
+		if cert.Issued {
+			c.printf("issued %s/%s, valid until %s\n", cert.Namespace, cert.Name, cert.NotAfter.UTC().Format(time.DateOnly))
+		} else if report.DryRun && cert.Due != "" {
+			c.printf("certificate %s/%s would be issued: %s\n", cert.Namespace, cert.Name, cert.Due)
+		}
+	}
 	for _, secret := range report.Secrets {
 		if report.DryRun && secret.Error == "" {
 			c.printf("%s secret %s would be %s\n", secret.Store, secret.Name, secret.Action)

@@ -28,6 +28,7 @@ its first write, and a run with nothing to do writes nothing.`,
 	addNoDecryptFlag(command, w.opts)
 	command.Flags().StringVar(&w.opts.SourceDir, "source", "", "read this folder in place of the Pipeline's source")
 	cobra.CheckErr(command.MarkFlagDirname("source"))
+	addResolverFlag(command, w.opts)
 	w.opts.Variables = addSetFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error { return w.do(command.Context(), pipeline.Run) }
 	return command

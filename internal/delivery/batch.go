@@ -27,6 +27,10 @@ type Secret struct {
 	Value           secrets.Value
 	// Digest changes with the values, and is not computed from them.
 	Digest string
+	// Pinned says that the secret goes to its own namespace, whoever else uses
+	// it, and Environment, if set, that it does so in that environment alone.
+	Pinned      bool
+	Environment string
 	// Place says where a key is written or, for "", the whole secret.
 	Place func(key string) api.Problem
 }

@@ -48,8 +48,8 @@ func (b *Batch) Entries(demand Demand) []Entry {
 		}
 	}
 	for _, s := range b.Secrets {
-		if uses[s] == nil {
-			uses[s] = b.ownPlaces(s, demand)
+		if uses[s] == nil || s.Pinned {
+			uses[s] = append(uses[s], b.ownPlaces(s, demand)...)
 		}
 		scopes := map[string]bool{}
 		for _, use := range uses[s] {
@@ -77,17 +77,26 @@ func Scope(store bindery.Store, use Use) string {
 
 func (b *Batch) ownPlaces(s *Secret, demand Demand) (places []Use) {
 	namespace := cmp.Or(s.Namespace, catalog.DefaultName)
-	if store := b.Spec.Store.Kubernetes; store != nil {
+	if store := b.Spec.Store.Kubernetes; store != nil && s.Pinned {
+		return []Use{{Namespace: namespace}}
+	} else if store != nil {
 		return []Use{{Namespace: cmp.Or(store.Namespace, namespace)}}
 	}
-	environments := b.Spec.Environments
-	if len(environments) == 0 {
-		environments = demand.Environments
-	}
-	for _, environment := range environments {
+	for _, environment := range b.EnvironmentsOf(s, demand) {
 		places = append(places, Use{Binding: catalog.Binding{}.In(environment), Namespace: namespace})
 	}
 	return places
+}
+
+// EnvironmentsOf returns the environments that get a secret in its own namespace.
+func (b *Batch) EnvironmentsOf(s *Secret, demand Demand) []string {
+	switch {
+	case s.Environment != "":
+		return []string{s.Environment}
+	case len(b.Spec.Environments) > 0:
+		return b.Spec.Environments
+	}
+	return demand.Environments
 }
 
 func (b *Batch) externalEntries(s *Secret) map[string]Entry {

@@ -76,4 +76,8 @@ func Resource(ref api.Ref, qualifier string) string {
 	return path.Join(Resources, folder, file(ref.Kind, ref.Name))
 }
 
+// State returns the file of one entry of a Pipeline's certificate state. Flux
+// is not pointed at it.
+func State(pipeline, name string) string { return path.Join(".bindery", pipeline, names.File(name)) }
+
 func file(kind, name string) string { return names.File(strings.ToLower(kind) + "-" + name) }

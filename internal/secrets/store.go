@@ -58,7 +58,9 @@ type Value struct {
 	Labels, Annotations map[string]string
 }
 
-// Payload is a value as a store holds it.
+// Payload is a value as a store holds it. That of a whole Secret is JSON: with
+// the fields in base64 under "data" in a store of Kubernetes Secrets, and as
+// the function JSON gives them in any other.
 type Payload struct {
 	Data []byte
 	// Base64 says that the value, or each of its fields, had to be encoded

@@ -14,13 +14,8 @@ import (
 
 const gatewayAPIVersion = "gateway.networking.k8s.io/v1"
 
-// gateway returns the user's Gateway for an exposure level.
 func (u *unit) gateway(level string) openchoreo.GatewayRef {
-	const namespace = "openchoreo-data-plane"
-	if level == catalog.PublicLevel {
-		return *cmp.Or(u.dataPlane.Spec.Gateway.Public, &openchoreo.GatewayRef{Name: "gateway-external", Namespace: namespace})
-	}
-	return *cmp.Or(u.dataPlane.Spec.Gateway.Organization, &openchoreo.GatewayRef{Name: "gateway-internal", Namespace: namespace})
+	return catalog.Gateway(u.dataPlane, level)
 }
 
 func (u *unit) parent(level string, requireTLS bool) gatewayv1.CommonRouteSpec {
@@ -54,6 +49,9 @@ func (u *unit) hosts(level, label, path, field string) []gatewayv1.Hostname {
 		if level == catalog.PublicLevel && len(o.Spec.Hostnames) > 0 {
 			chosen = o.Spec.Hostnames
 		}
+	}
+	if level == catalog.PublicLevel {
+		u.publicHosts = append(u.publicHosts, chosen...)
 	}
 	gateway := u.gateway(level)
 	owner := fmt.Sprintf("%s (%s, %s, in %s)", u.label(), field, level, u.Environment)

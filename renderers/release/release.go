@@ -25,6 +25,8 @@ type Release struct {
 	Namespace *unstructured.Unstructured
 	// Objects are in a safe order to apply. An undeployed Binding has none.
 	Objects []*unstructured.Unstructured
+	// PublicHosts are the hosts of its Public routes, sorted.
+	PublicHosts []string
 }
 
 // Render returns a Release for each Binding among objects, in an order that
@@ -53,7 +55,7 @@ func Render(objects []api.Object) ([]Release, api.Problems) {
 		if u.state() != openchoreo.Undeploy {
 			u.networkPolicy()
 			u.enforceConstraints()
-			releases[i].Objects = u.objects
+			releases[i].Objects, releases[i].PublicHosts = u.objects, slices.Compact(slices.Sorted(slices.Values(u.publicHosts)))
 		}
 	}
 	return releases, distinct(r.problems)

@@ -5,33 +5,13 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
-)
-
-// The parts of external-secrets.io/v1 that Bindery writes.
-type (
-	externalSecretSpec struct {
-		RefreshInterval metav1.Duration         `json:"refreshInterval"`
-		SecretStoreRef  secretStoreRef          `json:"secretStoreRef"`
-		Target          externalSecretTarget    `json:"target"`
-		Data            []openchoreo.SecretData `json:"data"`
-	}
-	secretStoreRef struct {
-		Kind string `json:"kind"`
-		Name string `json:"name"`
-	}
-	externalSecretTarget struct {
-		Name           string                    `json:"name"`
-		CreationPolicy string                    `json:"creationPolicy"`
-		Template       openchoreo.SecretTemplate `json:"template,omitzero"`
-	}
+	"github.com/bindery-dev/bindery/internal/eso"
 )
 
 // secret returns the name that a secret has in the target namespace. An empty
@@ -87,18 +67,14 @@ func (u *unit) fetch(name string, reference openchoreo.SecretReferenceSpec, at c
 	}
 	data := slices.Concat(u.external[name].Data, reference.Data)
 	slices.SortStableFunc(data, func(a, b openchoreo.SecretData) int { return cmp.Compare(a.SecretKey, b.SecretKey) })
-	u.external = catalog.Merged(u.external, map[string]externalSecretSpec{name: {
-		RefreshInterval: *cmp.Or(reference.RefreshInterval, &metav1.Duration{Duration: time.Hour}),
-		SecretStoreRef:  secretStoreRef{Kind: "ClusterSecretStore", Name: store.Name},
-		Target:          externalSecretTarget{Name: name, CreationPolicy: "Owner", Template: reference.Template},
-		Data:            slices.Compact(data),
-	}})
+	reference.Data = slices.Compact(data)
+	u.external = catalog.Merged(u.external, map[string]eso.Spec{name: eso.NewSpec(name, store.Name, reference)})
 	return name
 }
 
 func (u *unit) externalSecrets() {
 	for _, name := range slices.Sorted(maps.Keys(u.external)) {
-		u.add("external-secrets.io/v1", "ExternalSecret", name, new(u.external[name]))
+		u.add(eso.APIVersion, eso.Kind, name, new(u.external[name]))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/eso"
 	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/internal/names"
 )
@@ -31,9 +32,10 @@ type unit struct {
 	name   string
 	digest string
 
-	objects []*unstructured.Unstructured
+	objects     []*unstructured.Unstructured
+	publicHosts []string
 	// external holds the Secrets to fetch from a store, by their names.
-	external map[string]externalSecretSpec
+	external map[string]eso.Spec
 	// rotations holds the digests of the synced secrets that are used.
 	rotations map[string]string
 	// ingress holds who may reach the pods from outside the project.

@@ -19,6 +19,8 @@ type PipelineSpec struct {
 	Decryption Decryption    `json:"decryption,omitzero"`
 	// Secrets are synced before anything is committed.
 	Secrets []SecretSync `json:"secrets,omitempty"`
+	// Certificates are issued and renewed, and delivered as secrets are.
+	Certificates []CertificateSync `json:"certificates,omitempty"`
 	// Outputs take the Bindings. Each goes to the first output that matches.
 	Outputs []Output `json:"outputs,omitempty"`
 	// AllowEmpty lets a build with no objects prune what earlier runs wrote.

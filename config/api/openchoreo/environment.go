@@ -22,8 +22,20 @@ type EnvironmentSpec struct {
 	// NamespaceTemplate is a Go template over .organization, .project and
 	// .environment that names each project's namespace.
 	NamespaceTemplate string `json:"namespaceTemplate,omitempty"`
+	// IssuerRef gives the environment a Certificate for its public hosts, in
+	// the namespace of the public Gateway.
+	IssuerRef *IssuerRef `json:"issuerRef,omitempty"`
 	// Constraints apply to every Binding in the environment.
 	Constraints []Constraint `json:"constraints,omitempty"`
+}
+
+// IssuerRef names an issuer of certificates.
+type IssuerRef struct {
+	Name string `json:"name"`
+	// Kind is ClusterIssuer, the default, or Issuer.
+	Kind string `json:"kind,omitempty"`
+	// Group defaults to cert-manager.io.
+	Group string `json:"group,omitempty"`
 }
 
 // EnvironmentGateway holds an environment's part of its hosts and keys.

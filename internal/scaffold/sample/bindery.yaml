@@ -17,6 +17,13 @@ spec:
         sops:
           age: [<< .Recipient >>]
       prune: true
+  certificates:
+    # Issue and renew the Certificates that name these issuers.
+    - issuers: [self-signed]
+      environments: [development]
+      store:
+        sops:
+          age: [<< .Recipient >>]
   outputs:
     - git:
         # A local repository to try things on. Put your own here, and in flux/.

@@ -53,6 +53,7 @@ func TestValues(t *testing.T) {
 			map[string]string{"A": "x\ny", "D": "", "E": "a=b#c", "F": `$X\n`, "G": "#h", "H": "", "export": "007"}, false},
 		{envFile, `A="q\"\\n\d ${X} \$"` + "\nB=\"one\r\n#two\r\nQQ==\"\nC=it's\n", map[string]string{"A": `q"\n\d ${X} $`, "B": "one\n#two\nQQ==", "C": "it's"}, false},
 		{envFile, "A='one\n\n  two\n'\r\n\r\nB=1", map[string]string{"A": "one\n\n  two\n", "B": "1"}, true},
+		{envFile, "# lines that end in CR alone\rA=1\rB=2\r", map[string]string{"A": "1", "B": "2"}, true},
 		{yamlFile, "a: 007\nb: [1.10, yes, {c: 1e3}]\nd: 2024-01-01\ne: Null\nf:\n007: !!binary /w==\n",
 			map[string]string{"a": "007", "b[0]": "1.10", "b[1]": "yes", "b[2].c": "1e3", "d": "2024-01-01", "e": "Null", "f": "", "007": "\xff"}, true},
 		{ymlFile, "a: &a\r\n  x: '007'\r\n  y: yes\r\nb:\r\n  <<: *a\r\n  y: |\r\n    z\r\n", map[string]string{"a.x": "007", "a.y": "yes", "b.x": "007", "b.y": "z\n"}, false},

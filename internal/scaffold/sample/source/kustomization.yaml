@@ -4,4 +4,5 @@ resources:
   - project.yaml
   - catalog/catalog.yaml
   - catalog/database.sops.yaml
+  - storefront/certificate.yaml
   - storefront/storefront.yaml

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/bindery-dev/bindery/pipeline"
+)
+
+func newCerts(c *console) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "certs [--renew NAME]",
+		Short: "List certificates, or renew one now",
+		Long: `Certs lists the certificates that the Pipeline issues, as its stores hold them.
+With --renew it does a whole run, in which that certificate is issued whether or
+not it is due.`,
+		Example: `  bindery certs
+  bindery certs --renew shop-tls`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	w := newWriter(c, command)
+	addResolverFlag(command, w.opts)
+	w.opts.Variables = addSetFlag(command)
+	command.Flags().StringArrayVar(&w.opts.Renew, "renew", nil, "issue this certificate now, as `NAME` or NAMESPACE/NAME (repeatable)")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if len(w.opts.Renew) > 0 {
+			return w.do(command.Context(), pipeline.Run)
+		}
+		p, err := pipeline.ReadFile(w.opts.File)
+		if err != nil {
+			return err
+		}
+		w.opts.Progress = c.progress(false)
+		report, err := pipeline.Certificates(command.Context(), p, *w.opts)
+		if c.warnings(report); w.format.value == "json" {
+			c.json(report)
+		} else if err == nil || len(report.Certificates) > 0 {
+			c.certificates(report.Certificates)
+		}
+		if err == nil && w.exitCode && report.Changed() {
+			return errCheckFailed
+		}
+		return err
+	}
+	return command
+}
+
+func (c *console) certificates(certificates []pipeline.Certificate) {
+	when := func(t time.Time) string {
+		if t.IsZero() {
+			return "-"
+		}
+		return t.UTC().Format(time.RFC3339)
+	}
+	rows := [][]string{{"CERTIFICATE", "NAMES", "ISSUER", "EXPIRES", "RENEWS"}}
+	for _, cert := range certificates {
+		renews := when(cert.RenewAt)
+		if cert.Due != "" && cert.RetryAt.After(time.Now()) {
+			renews = fmt.Sprintf("%s, after a failure: %s", when(cert.RetryAt), cert.Error)
+		} else if cert.Due != "" {
+			renews = "on the next run: " + cert.Due
+		}
+		rows = append(rows, []string{cert.Namespace + "/" + cert.Name, cmp.Or(strings.Join(cert.Names, ","), "-"), cert.Issuer, when(cert.NotAfter), renews})
+	}
+	c.table(rows)
+}
+
+func (c *console) table(rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(table, strings.Join(row, "\t")) // a Builder never fails
+	}
+	_ = table.Flush()
+	c.printf("%s", text.String())
+}
+
+func addResolverFlag(command *cobra.Command, opts *pipeline.Options) {
+	command.Flags().Func("dns-resolver", "where to ask whether validation records have arrived, as `HOST[:PORT]`", func(address string) error {
+		if _, _, err := net.SplitHostPort(address); err != nil {
+			address = net.JoinHostPort(strings.Trim(address, "[]"), "53")
+		}
+		opts.DNSResolver = address
+		return nil
+	})
+}

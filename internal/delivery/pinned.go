@@ -1,0 +1,47 @@
+package delivery
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/eso"
+)
+
+// DigestOfPublic is the Digest of a secret that changes with a public value,
+// as a key does with its certificate.
+func DigestOfPublic(public []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(public)) }
+
+type externalSecret struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+
+	Spec eso.Spec `json:"spec"`
+}
+
+// ExternalSecret fetches a pinned secret from an external store under its own
+// name and namespace. It is nil if neither the batch nor the caller names a
+// ClusterSecretStore.
+func (b *Batch) ExternalSecret(s *Secret, store string) api.Object {
+	if store = cmp.Or(External(b.Spec.Store).ClusterSecretStore, store); store == "" {
+		return nil
+	}
+	reference := openchoreo.SecretReferenceSpec{Template: openchoreo.SecretTemplate{
+		Type: s.Value.Type, Metadata: &openchoreo.SecretMetadata{Labels: s.Value.Labels, Annotations: s.Value.Annotations},
+	}}
+	for _, key := range slices.Sorted(maps.Keys(s.Value.Fields)) {
+		reference.Data = append(reference.Data, openchoreo.SecretData{SecretKey: key, RemoteRef: b.remoteRef(s, key)})
+	}
+	return &externalSecret{
+		TypeMeta: metav1.TypeMeta{APIVersion: eso.APIVersion, Kind: eso.Kind},
+		// A changed annotation makes the operator fetch at once.
+		ObjectMeta: metav1.ObjectMeta{Name: s.Name, Namespace: s.Namespace, Annotations: map[string]string{"bindery.dev/secret-digest": s.Digest}},
+		Spec:       eso.NewSpec(s.Name, store, reference),
+	}
+}

@@ -1,0 +1,167 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/layout"
+	"github.com/bindery-dev/bindery/internal/secrets"
+	"github.com/bindery-dev/bindery/internal/secrets/sopsstore"
+	"github.com/bindery-dev/bindery/internal/sops"
+)
+
+// storeState keeps certificate state in a secret store.
+type storeState struct {
+	secrets.Sync
+	// prefix goes before each name.
+	prefix string
+	// whole says that the store holds Kubernetes Secrets.
+	whole bool
+}
+
+func (s storeState) Get(ctx context.Context, name string) (map[string]string, error) {
+	name, err := s.Store.Limits().Name(s.prefix + name)
+	if err != nil {
+		return nil, err
+	}
+	state, err := s.Store.Read(ctx, name)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("read %s: %w", name, err)
+	case state.Status != secrets.Absent && !state.Owner.SamePipeline(s.Owner) && !s.Adopt:
+		return nil, fmt.Errorf("%s %w", name, secrets.ErrForeign)
+	case state.Status != secrets.Live:
+		return nil, nil
+	}
+	fields := map[string]string{}
+	var secret struct{ Data map[string][]byte }
+	if s.whole {
+		err = json.Unmarshal(state.Data, &secret)
+	} else {
+		err = json.Unmarshal(state.Data, &fields)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s is not as Bindery wrote it; restore it, or delete it to start anew", name)
+	}
+	for key, value := range secret.Data {
+		fields[key] = string(value)
+	}
+	return fields, nil
+}
+
+func (s storeState) Put(ctx context.Context, name string, fields map[string]string) (err error) {
+	value := secrets.Value{Fields: map[string][]byte{}}
+	for key, text := range fields {
+		value.Fields[key] = []byte(text)
+	}
+	var entry secrets.Entry
+	if entry.Name, err = s.Store.Limits().Name(s.prefix + name); err != nil {
+		return err
+	}
+	if entry.Payload, err = s.Store.Encode(value); err == nil {
+		err = s.Sync.Put(ctx, []secrets.Entry{entry})[0].Err
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", entry.Name, err)
+	}
+	return nil
+}
+
+// gitState keeps certificate state encrypted in an output. What it is given
+// waits for the run's commit, unless it is given to atOnce.
+type gitState struct {
+	r          *runner
+	folder     folder
+	recipients []string
+	keys       *sops.Keys
+	// template holds all of the state but its store.
+	template storeState
+	tip      *gitops.Snapshot
+	pending  map[string][]byte
+	pushed   bool
+}
+
+func (g *gitState) file(name string) string {
+	return path.Join(g.folder.path, layout.State(string(g.r.owner), path.Base(name)))
+}
+
+func (g *gitState) open() (storeState, *sopsstore.Store, error) {
+	store, err := sopsstore.Open(sopsstore.Config{
+		Recipients: g.recipients, Keys: g.keys, Header: g.r.owner.Mark(nil),
+		Read: func(name string) ([]byte, error) {
+			if content := g.pending[g.file(name)]; content != nil {
+				return content, nil
+			}
+			return fs.ReadFile(g.tip, g.file(name))
+		},
+	})
+	state := g.template
+	state.Store = store
+	return state, store, err
+}
+
+func (g *gitState) Get(ctx context.Context, name string) (map[string]string, error) {
+	state, _, err := g.open()
+	if err != nil {
+		return nil, err
+	}
+	return state.Get(ctx, name)
+}
+
+func (g *gitState) seal(ctx context.Context, name string, fields map[string]string) (files map[string][]byte, err error) {
+	state, store, err := g.open()
+	if err != nil {
+		return nil, err
+	}
+	files, err = map[string][]byte{}, state.Put(ctx, name, fields)
+	for name, content := range store.Changes() {
+		files[g.file(name)] = content
+	}
+	return files, err
+}
+
+func (g *gitState) Put(ctx context.Context, name string, fields map[string]string) error {
+	files, err := g.seal(ctx, name, fields)
+	maps.Copy(g.pending, files)
+	return err
+}
+
+// atOnce is the state of an issuer whose orders must outlive a killed run.
+type atOnce struct{ *gitState }
+
+func (g atOnce) Put(ctx context.Context, name string, fields map[string]string) error {
+	b := g.folder.branch
+	return gitops.Retry(ctx, func(ctx context.Context) error {
+		files, err := g.seal(ctx, name, fields)
+		if err != nil || len(files) == 0 {
+			return err
+		}
+		commit := b.commit("Save certificate state", []gitops.Trailer{g.r.trailer()}, changesOf(files))
+		_, err = b.remote.Push(ctx, g.tip, commit)
+		if err != nil && !errors.Is(err, gitops.ErrMoved) {
+			return err
+		}
+		tip, tipErr := b.remote.Tip(ctx, b.name)
+		if tipErr != nil {
+			return tipErr
+		}
+		g.tip, g.pushed = tip, true
+		return err
+	})
+}
+
+func changesOf(files map[string][]byte) (changes []gitops.Change) {
+	for file, content := range files {
+		changes = append(changes, gitops.Change{Path: file, Content: content})
+	}
+	slices.SortFunc(changes, func(a, b gitops.Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes
+}

@@ -1,0 +1,250 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/certs"
+	"github.com/bindery-dev/bindery/internal/certs/issuers"
+	"github.com/bindery-dev/bindery/internal/cluster"
+	"github.com/bindery-dev/bindery/internal/delivery"
+	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/secrets"
+)
+
+// issuance is one pass of the issue stage.
+type issuance struct {
+	r      *runner
+	tree   *built
+	orders []*order
+	// gitStates holds the state of the sops stores, one for each folder and prefix.
+	gitStates map[string]*gitState
+}
+
+// order is a certificate with the means to issue it.
+type order struct {
+	certificate
+	manager certs.Manager
+	signer  certs.Issuer
+
+	started bool
+	status  certs.Status
+	issued  bool
+	err     error
+}
+
+// issue renews what is due. Its error stops the run; the certificates'
+// failures, which do not stop the commit, are in the result.
+func (r *runner) issue(ctx context.Context, tree *built, s *stored, plan effects) (i *issuance, err error) {
+	i = &issuance{r: r, tree: tree, gitStates: map[string]*gitState{}}
+	return i, r.stage("issue", func(stage *Stage) error {
+		jobs := slices.DeleteFunc(slices.Clone(plan.jobs), func(job *syncJob) bool { return job.certificates == nil })
+		for _, c := range plan.certificates {
+			if err := i.prepare(ctx, c, i.stateOf(jobs[c.entry], s)); err != nil {
+				return err
+			}
+		}
+		for _, name := range r.Renew {
+			if !slices.ContainsFunc(i.orders, func(o *order) bool { return o.isNamed(name) }) {
+				_ = r.invalid("", "this Pipeline issues no certificate named %q; bindery certs lists them", name)
+			}
+		}
+		if err := r.verdict(); err != nil {
+			return err
+		}
+		r.issued = map[certificateKey]*certs.Certificate{}
+		issued := 0
+		for _, o := range i.orders {
+			i.ensure(ctx, o)
+			if r.issued[o.key()] = o.status.Current; o.issued {
+				issued++
+			}
+			r.reportCertificate(o)
+		}
+		if stage.count(len(i.orders), "certificates"); issued > 0 {
+			stage.Counts["issued"] = issued
+			stage.say(fmt.Sprintf("%d issued", issued))
+		}
+		if i.failures() != nil {
+			stage.State = Failed
+		}
+		return nil
+	})
+}
+
+func (o *order) isNamed(name string) bool {
+	return name == o.Ref.Name || name == o.Ref.Namespace+"/"+o.Ref.Name
+}
+
+func (i *issuance) stateOf(job *syncJob, s *stored) certs.State {
+	r := i.r
+	state := storeState{
+		Sync:   secrets.Sync{Store: job.store, Owner: secrets.Owner(r.owner + "/certificates.state"), Adopt: job.Spec.Adopt},
+		prefix: withPrefix(job.certificates.Prefix, "bindery-"), whole: delivery.External(job.Spec.Store) == nil,
+	}
+	if store := job.Spec.Store.Kubernetes; store != nil {
+		state.prefix = cmp.Or(store.Namespace, r.ref.Namespace) + "/" + state.prefix
+	}
+	if job.git == nil {
+		return state
+	}
+	home := s.outputs[0]
+	if environments := job.Spec.Environments; len(environments) > 0 {
+		home = cmp.Or(s.firstFor(environments[0]), home)
+	}
+	state.prefix = "state/" + r.ref.Namespace + "/" + withPrefix(job.certificates.Prefix, "")
+	id := fmt.Sprint(home.branch.remote.URL, home.branch.name, home.path, state.prefix)
+	if i.gitStates[id] == nil {
+		i.gitStates[id] = &gitState{
+			r: r, folder: home.folder, recipients: job.Spec.Store.SOPS.Age, keys: i.tree.sources.keys,
+			template: state, tip: home.branch.tip, pending: map[string][]byte{},
+		}
+	}
+	return i.gitStates[id]
+}
+
+// prepare opens a certificate's issuer, and checks that it can do the job.
+func (i *issuance) prepare(ctx context.Context, c certificate, state certs.State) error {
+	if git, ok := state.(*gitState); ok && issuers.IsRemote(c.issuer) {
+		state = atOnce{git}
+	}
+	o := &order{certificate: c, manager: certs.Manager{State: state, Now: time.Now}}
+	var err error
+	o.signer, err = issuers.Open(ctx, c.issuer, issuers.Env{
+		State: state, Resolver: i.r.DNSResolver, Ambient: true,
+		Secret: func(ctx context.Context, namespace, name string) (map[string][]byte, error) {
+			return i.secret(ctx, c.entry, namespace, name)
+		},
+	})
+	blame := catalog.RefOfNode(c.issuer)
+	if err == nil {
+		if blame, err = c.blame, o.manager.Check(c.Spec, o.signer); err != nil && !errors.As(err, new(api.Problems)) {
+			err = api.Problems{{Field: "spec", Message: err.Error()}}
+		}
+	}
+	problems, invalid := errors.AsType[api.Problems](err)
+	if !invalid {
+		i.orders = append(i.orders, o)
+		return err
+	}
+	for _, p := range problems {
+		p.Object, p.Line = blame, 0
+		i.r.problems = append(i.r.problems, i.r.redacted(i.tree.located(api.Problems{p})[0]))
+	}
+	return nil
+}
+
+// secret finds an issuer's Secret: another certificate, which may be its CA,
+// then one of the source, then one in the cluster.
+func (i *issuance) secret(ctx context.Context, entry int, namespace, name string) (map[string][]byte, error) {
+	var root *order
+	for _, o := range i.orders {
+		if o.Ref.Namespace == namespace && o.SecretName == name && (root == nil || o.entry == entry) {
+			root = o
+		}
+	}
+	if root != nil {
+		if i.ensure(ctx, root); root.status.Current == nil {
+			return nil, fmt.Errorf("its CA, %s, has not been issued", root.Ref)
+		}
+		return root.status.Current.Fields, nil
+	}
+	if found := i.tree.secrets.find(namespace, name); found != nil {
+		data, problems := manifest.SecretData(found)
+		return data, problems.Err()
+	}
+	data, err := i.r.cluster.Secret(ctx, namespace, name)
+	if errors.Is(err, cluster.ErrNotFound) || errors.Is(err, cluster.ErrNoCluster) {
+		return nil, api.Invalidf("the source does not define the Secret %s/%s: %v", namespace, name, err)
+	}
+	return data, err
+}
+
+func (i *issuance) ensure(ctx context.Context, o *order) {
+	if o.started {
+		return
+	}
+	o.started = true
+	r := i.r
+	force := slices.ContainsFunc(r.Renew, o.isNamed) && !r.renewed[o.key()]
+	if r.DryRun {
+		if o.status, o.err = o.manager.Inspect(ctx, o.Spec); force {
+			o.status.Due = cmp.Or(o.status.Due, "asked for")
+		}
+	} else {
+		o.status, o.issued, o.err = o.manager.Ensure(ctx, o.Spec, o.signer, force)
+	}
+	// What waits for the commit is lost with a rejected push, and is made again.
+	if _, waits := o.manager.State.(*gitState); !waits {
+		r.renewed[o.key()] = true
+	}
+	if current := o.status.Current; current != nil {
+		r.guard.Secret(string(current.Fields[corev1.TLSPrivateKeyKey]))
+	}
+}
+
+// failures are all worth a retry, which the back-off paces.
+func (i *issuance) failures() error {
+	var failures []error
+	for _, o := range i.orders {
+		if o.err != nil {
+			failures = append(failures, fmt.Errorf("%s: %s", o.Ref, o.err.Error()))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// pushed reports whether an output has moved on since it was loaded.
+func (i *issuance) pushed() bool {
+	for _, state := range i.gitStates {
+		if state.pushed {
+			return true
+		}
+	}
+	return false
+}
+
+// addTo puts the state that has waited in the commits.
+func (i *issuance) addTo(commits []*change) {
+	for _, state := range i.gitStates {
+		for _, c := range commits {
+			if c.branch.remote.URL == state.folder.branch.remote.URL && c.branch.name == state.folder.branch.name {
+				c.files = append(c.files, changesOf(state.pending)...)
+			}
+		}
+	}
+}
+
+// reportCertificate keeps what an earlier attempt issued for good.
+func (r *runner) reportCertificate(o *order) {
+	row := Certificate{Namespace: o.Ref.Namespace, Name: o.Ref.Name, Issuer: o.IssuerRef.Name, Entry: o.entry, Due: o.status.Due, Issued: o.issued, RetryAt: o.status.RetryAt, Error: o.status.LastError}
+	if current := o.status.Current; current != nil {
+		row.Names, row.NotAfter, row.RenewAt = slices.Clone(current.Names), current.NotAfter, current.RenewAt
+	}
+	if o.err != nil {
+		row.Error = o.err.Error()
+	}
+	for _, text := range []*string{&row.Namespace, &row.Name, &row.Due, &row.Error} {
+		*text = r.guard.Redact(*text)
+	}
+	for n := range row.Names {
+		row.Names[n] = r.guard.Redact(row.Names[n])
+	}
+	rows := &r.report.Certificates
+	if n := slices.IndexFunc(*rows, func(c Certificate) bool {
+		return c.Entry == row.Entry && c.Namespace == row.Namespace && c.Name == row.Name
+	}); n >= 0 {
+		row.Issued = row.Issued || (*rows)[n].Issued
+		(*rows)[n] = row
+	} else {
+		*rows = append(*rows, row)
+	}
+}
