@@ -12,9 +12,10 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/locate"
 )
 
-var syntaxError = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)`)
+var decodeError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 // Parse returns the documents of a file that hold something, with anchors and
 // merge keys expanded. A syntax error is an api.Problems.
@@ -27,15 +28,19 @@ func Parse(file string, content []byte) ([]*yaml.RNode, error) {
 		if errors.Is(err, io.EOF) {
 			return documents, nil
 		}
-		if err == nil && isNull(node.Content[0]) {
+		if err != nil {
+			line, cause := locate.Document{Line: 1, Text: string(content)}.Explain()
+			return nil, broken(file, line, cause)
+		}
+		if isNull(node.Content[0]) {
 			continue
 		}
-		if err == nil {
-			// Decoding refuses runaway aliases and duplicate keys before they are expanded.
-			err = node.Decode(new(any))
+		if line, cause := locate.ComplexKey(&node); cause != "" {
+			return nil, broken(file, line, cause)
 		}
-		if err != nil {
-			return nil, api.Problems{syntaxProblem(file, err)}
+		// Decoding refuses runaway aliases and duplicate keys before they are expanded.
+		if err := node.Decode(new(any)); err != nil {
+			return nil, undecodable(file, err)
 		}
 		documents = append(documents, yaml.NewRNode(expand(node.Content[0])))
 	}
@@ -77,15 +82,16 @@ func expand(node *yaml.Node) *yaml.Node {
 	return &expanded
 }
 
-func syntaxProblem(file string, err error) api.Problem {
+func undecodable(file string, err error) api.Problems {
 	text := err.Error()
 	if duplicate, ok := errors.AsType[*goyaml.TypeError](err); ok {
-		text = "yaml: " + duplicate.Errors[0]
+		text = duplicate.Errors[0]
 	}
-	problem := api.Problem{File: file, Message: "broken YAML: " + text}
-	if match := syntaxError.FindStringSubmatch(text); match != nil {
-		problem.Line, _ = strconv.Atoi(match[1])
-		problem.Message = "broken YAML: " + match[2]
-	}
-	return problem
+	match := decodeError.FindStringSubmatch(text)
+	line, _ := strconv.Atoi(match[1])
+	return broken(file, line, match[2])
+}
+
+func broken(file string, line int, cause string) api.Problems {
+	return api.Problems{{File: file, Line: line, Message: "broken YAML: " + cause}}
 }

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"fmt"
 	"regexp"
-	"sort"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -60,7 +59,8 @@ func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
 	}
 	node, err := doc.Parse()
 	if err != nil {
-		return nil, api.Problems{syntaxProblem(doc)}
+		line, cause := doc.Explain()
+		return nil, api.Problems{{Line: line, Message: "invalid YAML: " + cause}}
 	}
 	if node == nil {
 		return nil, nil
@@ -68,6 +68,9 @@ func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
 	if budget := maxAliasNodes; !expands(node, map[*yaml.Node]bool{}, &budget) {
 		return nil, api.Problems{{Line: node.Line, Message: fmt.Sprintf(
 			"invalid YAML: an alias is inside its own anchor, or aliases expand to more than %d values", maxAliasNodes)}}
+	}
+	if line, cause := locate.ComplexKey(node); cause != "" {
+		return nil, api.Problems{{Line: line, Message: "invalid YAML: " + cause}}
 	}
 	if problems := checkKeys(node); len(problems) > 0 {
 		return nil, problems
@@ -77,36 +80,6 @@ func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
 		return nil, api.Problems{{Line: node.Line, Message: "invalid YAML: " + innermost(err.Error())}}
 	}
 	return expanded.YNode(), nil
-}
-
-var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
-
-// syntaxProblem explains a document that does not parse. The parser names the
-// line where the enclosing block starts, or none; the line at fault is the first
-// at which the text so far fails in the same way as the whole.
-func syntaxProblem(doc locate.Document) api.Problem {
-	lines := strings.SplitAfter(doc.Text, "\n")
-	failure := func(n int) string {
-		// The parser takes a block on the first line for one with no position.
-		if err := yaml.Unmarshal([]byte("\n"+strings.Join(lines[:n], "")), new(yaml.Node)); err != nil {
-			return err.Error()
-		}
-		return ""
-	}
-	whole := failure(len(lines))
-	i := sort.Search(len(lines)-1, func(i int) bool { return failure(i+1) == whole })
-	cause := parserPrefix.ReplaceAllString(whole, "")
-	switch {
-	case strings.HasPrefix(strings.TrimLeft(lines[i], " "), "\t"):
-		cause = "the line is indented with a tab; use spaces"
-	case cause == "found unexpected end of stream":
-		cause = "a quote is never closed"
-	case cause == "did not find expected key", cause == "did not find expected '-' indicator":
-		cause += "; check the indentation"
-	case cause == "mapping values are not allowed in this context":
-		cause += "; check the indentation, and quote a value that holds a colon"
-	}
-	return api.Problem{Line: doc.Line + i, Message: "invalid YAML: " + cause}
 }
 
 // expands reports whether the aliases below node expand within budget. within

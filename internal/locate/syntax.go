@@ -1,0 +1,63 @@
+package locate
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"sort"
+	"strings"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+)
+
+var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
+
+// Explain says where and why text does not parse, which may be several documents.
+// The parser names the line where the enclosing block starts, or none; the line at
+// fault is the first at which the text so far fails in the same way as the whole.
+func (d Document) Explain() (line int, cause string) {
+	lines := strings.SplitAfter(strings.TrimPrefix(d.Text, "\ufeff"), "\n")
+	whole := failure(lines)
+	i := sort.Search(len(lines)-1, func(i int) bool { return failure(lines[:i+1]) == whole })
+	cause = parserPrefix.ReplaceAllString(whole, "")
+	switch text := strings.TrimLeft(lines[i], " "); {
+	case strings.HasPrefix(text, "\t"):
+		cause = "the line is indented with a tab; use spaces"
+	case strings.HasPrefix(text, "```"):
+		cause = "the line is a Markdown fence; remove it"
+	case cause == "found unexpected end of stream":
+		cause = "a quote is never closed"
+	case cause == "did not find expected key", cause == "did not find expected '-' indicator":
+		cause += "; check the indentation"
+	case cause == "mapping values are not allowed in this context":
+		cause += "; check the indentation, and quote a value that holds a colon"
+	}
+	return d.Line + i, cause
+}
+
+// failure returns the parser's error for lines, or "".
+func failure(lines []string) string {
+	// The parser takes a block on the first line for one with no position.
+	decoder := yaml.NewDecoder(strings.NewReader("\n" + strings.Join(lines, "")))
+	for {
+		if err := decoder.Decode(new(yaml.Node)); errors.Is(err, io.EOF) {
+			return ""
+		} else if err != nil {
+			return err.Error()
+		}
+	}
+}
+
+// ComplexKey finds the first key below node that is a mapping or a list, as in
+// an unquoted {{ template }}. The cause is empty if there is none.
+func ComplexKey(node *yaml.Node) (line int, cause string) {
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 && resolve(child).Kind != yaml.ScalarNode {
+			return child.Line, "a key is a mapping or a list; quote a value that begins with {{"
+		}
+		if line, cause = ComplexKey(child); cause != "" {
+			return line, cause
+		}
+	}
+	return 0, ""
+}
