@@ -69,7 +69,8 @@ func (r *runner) openSources(ctx context.Context, tree *built) (*sources, error)
 			return nil, err
 		}
 	}
-	if root := tree.roots[0]; root.IsFlux() && s.trees[root.Source] == nil {
+	bootstrap := slices.IndexFunc(tree.roots, func(k *follow.Kustomization) bool { return isBootstrapSource(k.Source) })
+	if root := tree.roots[max(bootstrap, 0)]; root.IsFlux() && s.trees[root.Source] == nil {
 		s.trees[root.Source], s.named = own, true
 	}
 	return s, nil

@@ -70,12 +70,13 @@ func (w *Walker) buildOf(u *Unit) *build {
 	key, input := buildKey{u.Ref, u.Source}, u.Build
 	input.PostBuild, input.CommonMetadata = nil, nil
 	for _, b := range w.builds[key] {
-		if reflect.DeepEqual(b.input, input) {
+		if !w.taken[b] && reflect.DeepEqual(b.input, input) {
+			w.taken[b] = true
 			return b
 		}
 	}
 	b := &build{input: input}
-	w.builds[key] = append(w.builds[key], b)
+	w.builds[key], w.taken[b] = append(w.builds[key], b), true
 	return b
 }
 

@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"reflect"
+	"slices"
 	"strings"
 
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
@@ -43,6 +45,22 @@ func (k *Kustomization) field(name string) string {
 		return "spec." + name
 	}
 	return "spec.build." + name
+}
+
+func (k *Kustomization) folder() string { return path.Join("/", k.Build.Path) }
+
+// buildFields returns k.Build in a form that compares.
+func (k *Kustomization) buildFields() string {
+	build := k.Build
+	build.Path = k.folder()
+	content, _ := json.Marshal(build) // it was read from JSON
+	return string(content)
+}
+
+// identity is equal for two Kustomizations of which one is a mere repeat. A name
+// alone may stand for two, as when they go to different clusters.
+func (k *Kustomization) identity() string {
+	return fmt.Sprintf("%s %s %s", k.Ref, k.Source, k.buildFields())
 }
 
 // RefOf names a built object.
@@ -103,8 +121,7 @@ func decode(object *yaml.RNode, namespace string) (*Kustomization, api.Problems)
 	mismatch, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	switch {
 	case mistyped:
-		found, _, _ := strings.Cut(mismatch.Value, " ")
-		problems.Errorf(ref, strings.Replace(mismatch.Field, ".Build.", ".", 1), "Flux takes no %s here; if a string is meant, quote it", found)
+		problems = mistypedFields(object, mismatch)
 	case err != nil:
 		problems.Errorf(ref, "", "has no JSON form; make every key a string")
 	case ref.Name == "":
@@ -121,6 +138,26 @@ func decode(object *yaml.RNode, namespace string) (*Kustomization, api.Problems)
 		return k, problems
 	}
 	return nil, problems
+}
+
+// mistypedFields names the field of a mismatch. In a map of strings, where
+// encoding/json names no key, it names each number and boolean.
+func mistypedFields(object *yaml.RNode, mismatch *json.UnmarshalTypeError) (problems api.Problems) {
+	const message = "Flux takes no %s here; if a string is meant, quote it"
+	field := strings.Replace(mismatch.Field, ".Build.", ".", 1)
+	found, _, _ := strings.Cut(mismatch.Value, " ")
+	if node, _ := object.Pipe(yaml.Lookup(strings.Split(field, ".")...)); node != nil && node.YNode().Kind == yaml.MappingNode && found != "object" {
+		kinds := map[string]string{yaml.NodeTagInt: "number", yaml.NodeTagFloat: "number", yaml.NodeTagBool: "bool"}
+		for pair := range slices.Chunk(node.Content(), 2) {
+			if kind := kinds[pair[1].ShortTag()]; kind != "" {
+				problems.Errorf(RefOf(object), field+"."+pair[0].Value, message, kind)
+			}
+		}
+	}
+	if len(problems) == 0 {
+		problems.Errorf(RefOf(object), field, message, found)
+	}
+	return problems
 }
 
 func isSpecField(name string) bool {

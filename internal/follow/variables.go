@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -19,9 +20,14 @@ import (
 // standIn is what an encrypted value reads as without keys.
 const standIn = "REDACTED"
 
+// isStandIn reports whether a value that was read without keys may be a stand-in, or hold one.
+func isStandIn(value string) bool {
+	return strings.Contains(value, standIn) || value == "0" || value == "false"
+}
+
 // Variables says where substituteFrom looks.
 type Variables struct {
-	// Set wins over substituteFrom, and stands in for the objects that it lacks.
+	// Set wins over substituteFrom, and makes an object that it lacks a warning.
 	Set map[string]string
 	// Cluster, if set, is asked for what the tree does not build.
 	Cluster *cluster.Client
@@ -117,14 +123,15 @@ func (w *Walker) resolve(u *Unit, known holders) resolved {
 	r := resolved{values: map[string]string{}}
 	for i, from := range u.references() {
 		values := known.find(u.refTo(from))
+		masked := w.Variables.Masked
 		if values == nil || w.Variables.ClusterOnly {
-			values = w.Variables.inCluster[u.refTo(from)]
+			values, masked = w.Variables.inCluster[u.refTo(from)], false
 		}
 		if values == nil && !from.Optional {
 			r.missing = append(r.missing, i)
 		}
 		for name, value := range values {
-			if r.values[name] = value; from.Kind == "Secret" {
+			if r.values[name] = value; from.Kind == "Secret" && (!masked || !isStandIn(value)) {
 				w.Guard.Secret(value)
 			}
 		}
@@ -195,17 +202,21 @@ func (v *Variables) reportMissing(units []*Unit) {
 	} else if v.Cluster == nil {
 		where = "the source does not define the %s %s/%s"
 	}
+	advice := "; give its variables with --set NAME=VALUE"
+	if len(v.Set) > 0 {
+		advice = "; check that --set gives all its variables"
+	}
 	reported := map[api.Ref]bool{}
 	for _, u := range units {
 		for i, from := range u.references() {
 			ref, field := u.refTo(from), u.field(fmt.Sprintf("postBuild.substituteFrom[%d]", i))
 			if from.Kind != "ConfigMap" && from.Kind != "Secret" {
 				u.Faults.Errorf(u.Ref, field+".kind", "must be ConfigMap or Secret")
-			} else if slices.Contains(u.variables.missing, i) && len(v.Set) == 0 && !reported[ref] {
+			} else if slices.Contains(u.variables.missing, i) && !reported[ref] {
 				reported[ref] = true
 				u.Faults = append(u.Faults, api.Problem{
-					Object: u.Ref, Field: field, Warning: v.Lenient,
-					Message: fmt.Sprintf(where, ref.Kind, ref.Namespace, ref.Name) + "; give its variables with --set NAME=VALUE",
+					Object: u.Ref, Field: field, Warning: v.Lenient || len(v.Set) > 0,
+					Message: fmt.Sprintf(where, ref.Kind, ref.Namespace, ref.Name) + advice,
 				})
 			}
 		}

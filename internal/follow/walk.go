@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"reflect"
 	"slices"
 
@@ -42,6 +41,8 @@ type Walker struct {
 	Variables Variables
 
 	builds map[buildKey][]*build
+	// taken holds the builds that a unit of this round has, so that no two share objects.
+	taken map[*build]bool
 }
 
 // Unit is a Kustomization and its result.
@@ -61,7 +62,7 @@ type Unit struct {
 }
 
 // Walk builds the roots and, if Recursive, all below them. It returns each
-// Kustomization once, before those that it yields.
+// Kustomization once for each spec that it has, before those that it yields.
 //
 // A variable may come from any object in the tree, and may decide what the tree
 // holds. So the walk is repeated until every build had the variables that the
@@ -106,7 +107,8 @@ func (w *Walker) unsettled(units []*Unit, known holders) *Unit {
 // walkOnce builds one generation at a time, so that no result depends on which
 // worker was first.
 func (w *Walker) walkOnce(ctx context.Context, roots []*Kustomization, earlier holders) ([]*Unit, error) {
-	seen, known := map[api.Ref]*Unit{}, holders{}
+	seen, known := map[string]*Unit{}, holders{}
+	w.taken = map[*build]bool{}
 	top := &Unit{}
 	var generation []*Unit
 	for _, k := range roots {
@@ -170,7 +172,7 @@ func (w *Walker) open(ctx context.Context, units []*Unit) (err error) {
 func withoutBootstrap(generation []*Unit) []*Unit {
 	i := slices.IndexFunc(generation, func(u *Unit) bool {
 		return u.Parent != nil && !u.Parent.IsFlux() && u.Source != nil && u.Source.Tree == u.Parent.Source.Tree &&
-			path.Join("/", u.Build.Path) == path.Join("/", u.Parent.Build.Path)
+			u.folder() == u.Parent.folder()
 	})
 	if i < 0 {
 		return generation
@@ -190,7 +192,7 @@ func withoutBootstrap(generation []*Unit) []*Unit {
 }
 
 // childrenOf returns the Kustomizations that u is the first to yield.
-func childrenOf(u *Unit, seen map[api.Ref]*Unit) (children []*Unit) {
+func childrenOf(u *Unit, seen map[string]*Unit) (children []*Unit) {
 	for _, object := range u.Objects {
 		if !isKustomization(object) {
 			continue
@@ -202,7 +204,11 @@ func childrenOf(u *Unit, seen map[api.Ref]*Unit) (children []*Unit) {
 		k, problems := decode(object, namespace)
 		u.Problems = append(slices.Clip(u.Problems), problems...)
 		switch {
-		case k == nil || k.Ref == u.Ref: // as Flux's bootstrap has it
+		case k == nil:
+		case k.Ref == u.Ref && k.Source == u.Kustomization.Source && k.folder() == u.folder(): // as Flux's bootstrap has it
+			if k.buildFields() != u.buildFields() {
+				u.Faults.Warnf(u.Ref, "spec", "yields itself with other build fields, which a cluster goes on to use and this build does not; write them here too")
+			}
 		case u.depth >= maxDepth || len(seen) >= maxUnits:
 			u.Problems.Errorf(RefOf(object), "", "Kustomizations go on past %d levels or %d in all, which suggests a cycle that renames them", maxDepth, maxUnits)
 		default:
@@ -213,12 +219,13 @@ func childrenOf(u *Unit, seen map[api.Ref]*Unit) (children []*Unit) {
 }
 
 // link makes child a child of parent, and returns it if it is new.
-func link(parent, child *Unit, seen map[api.Ref]*Unit) []*Unit {
-	if first := seen[child.Ref]; first != nil && first.Kustomization != nil {
+func link(parent, child *Unit, seen map[string]*Unit) []*Unit {
+	identity := child.identity()
+	if first := seen[identity]; first != nil && first.Kustomization != nil {
 		parent.children = append(parent.children, first)
 		return nil
 	}
-	seen[child.Ref], parent.children = child, append(parent.children, child)
+	seen[identity], parent.children = child, append(parent.children, child)
 	return []*Unit{child}
 }
 

@@ -29,19 +29,27 @@ func (f *filtered) stat(op, name string) (fs.FileInfo, error) {
 	return info, nil
 }
 
+// check refuses a hidden path. It asks the source only if a rule may apply.
+func (f *filtered) check(name string) (err error) {
+	if f.hiddenBy(name, false) != "" || f.hiddenBy(name, true) != "" {
+		_, err = f.stat("open", name)
+	}
+	return err
+}
+
 func (f *filtered) Stat(name string) (fs.FileInfo, error) {
 	return f.stat("stat", name)
 }
 
 func (f *filtered) ReadFile(name string) ([]byte, error) {
-	if _, err := f.stat("open", name); err != nil {
+	if err := f.check(name); err != nil {
 		return nil, err
 	}
 	return fs.ReadFile(f.source, name)
 }
 
 func (f *filtered) ReadDir(name string) ([]fs.DirEntry, error) {
-	if _, err := f.stat("open", name); err != nil {
+	if err := f.check(name); err != nil {
 		return nil, err
 	}
 	entries, err := fs.ReadDir(f.source, name)

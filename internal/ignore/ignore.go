@@ -26,9 +26,9 @@ func FS(source fs.FS) (fs.FS, error) {
 		return nil, fmt.Errorf("reading ignore rules: %w", err)
 	}
 	if len(own) == 0 {
-		own = newRules(sourceignore.DefaultPatterns(nil), "Flux's default ignore list")
+		own = newRules("Flux's default ignore list", sourceignore.ExcludeExt, sourceignore.ExcludeCI, sourceignore.ExcludeExtra)
 	}
-	vcs := newRules(sourceignore.VCSPatterns(nil), "Flux, like all of Git's own files")
+	vcs := newRules("Flux, like all of Git's own files", sourceignore.ExcludeVCS)
 	return &filtered{source: source, rules: append(vcs, own...)}, nil
 }
 
@@ -37,14 +37,36 @@ type rule struct {
 	origin  string
 	// negated marks a pattern that brings back what an earlier one hid.
 	negated bool
+	// literal is in every path that matches, and far cheaper to look for.
+	literal string
 }
 
-func newRules(patterns []gitignore.Pattern, origin string) []rule {
-	rules := make([]rule, len(patterns))
-	for i, pattern := range patterns {
-		rules[i] = rule{pattern: pattern, origin: origin}
+// newRules reads Flux's lists, whose patterns have commas between them.
+func newRules(origin string, lists ...string) (rules []rule) {
+	for text := range strings.SplitSeq(strings.Join(lists, ","), ",") {
+		rules = append(rules, rule{pattern: gitignore.ParsePattern(text, nil), origin: origin, literal: literalOf(text)})
 	}
 	return rules
+}
+
+// literalOf returns the longest part of a pattern that stands for itself, or "".
+func literalOf(pattern string) (longest string) {
+	if strings.ContainsAny(pattern, `[\`) {
+		return ""
+	}
+	for part := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return strings.ContainsRune("!*?/ \r", r) }) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
+
+func (r rule) match(name string, parts []string, isDir bool) gitignore.MatchResult {
+	if !strings.Contains(name, r.literal) {
+		return gitignore.NoMatch
+	}
+	return r.pattern.Match(parts, isDir)
 }
 
 // readRules returns the rules in and below dir, the weakest first.
@@ -81,7 +103,7 @@ func readIgnoreFile(source fs.FS, name string) ([]rule, error) {
 	var rules []rule
 	for i, line := range bytes.Split(bytes.TrimPrefix(content, []byte("\ufeff")), []byte("\n")) {
 		for _, pattern := range sourceignore.ReadPatterns(bytes.NewReader(line), domain) {
-			rules = append(rules, rule{pattern, fmt.Sprintf("%s:%d", name, i+1), line[0] == '!'})
+			rules = append(rules, rule{pattern, fmt.Sprintf("%s:%d", name, i+1), line[0] == '!', literalOf(string(line))})
 		}
 	}
 	return rules, nil
@@ -95,7 +117,7 @@ func (f *filtered) hiddenBy(name string, isDir bool) string {
 	parts := strings.Split(name, "/")
 	laterNegation := false
 	for _, r := range slices.Backward(f.rules) {
-		switch r.pattern.Match(parts, isDir) {
+		switch r.match(name, parts, isDir) {
 		case gitignore.Include:
 			return ""
 		case gitignore.Exclude:

@@ -27,7 +27,7 @@ func (g *Guard) Check(object *yaml.RNode) api.Problems {
 	var problems api.Problems
 	for _, field := range fields {
 		problems.Errorf(ref, field, "holds a value that the source has only encrypted, and would be committed in the clear; "+
-			"keep it in a Secret and refer to that, or leave it unencrypted if it is no secret")
+			"keep it in a Secret and refer to that, leave it unencrypted if it is no secret, or leave a variable to Flux with --set NAME='${NAME}'")
 	}
 	return problems
 }

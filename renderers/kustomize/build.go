@@ -78,14 +78,12 @@ type Draft struct {
 
 // Prepare does the costly part of Build: all but PostBuild and CommonMetadata.
 func Prepare(ctx context.Context, source fs.FS, opts Options) (*Draft, error) {
-	var schema sync.WaitGroup
-	defer schema.Wait()
-	schema.Go(loadSchema) // while the files are read
 	b := &builder{
 		remotes:   &remotes{source: source, fetch: opts.Fetch, mounts: map[string]fs.FS{}, failed: map[string]string{}},
 		layers:    map[string]*layer{},
 		manifests: map[string]*manifest{},
 	}
+	defer b.parsing.Wait()
 	b.tree = newTree(ctx, b.remotes)
 	var objects []*yaml.RNode
 	top := b.loadTop(opts)
@@ -135,8 +133,11 @@ type builder struct {
 	// leftOut holds the text of each document left out, or "" where it is unknown.
 	leftOut      []string
 	customSchema bool
-	problems     api.Problems
-	hints        api.Problems
+	// merges says that the build needs the schema, and parsing gets it ready.
+	merges   bool
+	parsing  sync.WaitGroup
+	problems api.Problems
+	hints    api.Problems
 }
 
 // report adds a problem, once however often its file is included.

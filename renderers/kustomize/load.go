@@ -24,6 +24,10 @@ func (b *builder) loadReferences(l *layer) {
 	b.layers[l.dir] = l
 	b.open = append(b.open, l.dir)
 	b.customSchema = b.customSchema || len(l.spec.OpenAPI) > 0
+	if !b.merges && !b.customSchema && mayMerge(&l.spec) {
+		b.merges = true
+		b.parsing.Go(func() { schema.share(true)() }) // while the files are read
+	}
 	l.edited = l.edited || len(*l.spec.CheckDeprecatedFields()) > 0
 	b.refuseHelm(l)
 	b.mountRemotes(l)

@@ -93,11 +93,6 @@ func checkObject(node *yaml.Node) (problems api.Problems) {
 			if key := mapping.Content[i]; key.ShortTag() != yaml.NodeTagString {
 				problems = append(problems, api.Problem{Line: key.Line, Message: fmt.Sprintf("the key %s is not a string; quote it", key.Value)})
 			}
-			for _, item := range mapping.Content[i+1].Content {
-				if mapping.Content[i+1].Kind == yaml.SequenceNode && item.Tag == yaml.NodeTagNull {
-					problems = append(problems, api.Problem{Line: item.Line, Message: "a list item is empty; fill it in or remove it"})
-				}
-			}
 		}
 	})
 	for i := range problems {

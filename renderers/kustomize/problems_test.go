@@ -38,11 +38,10 @@ a.yaml:14: ConfigMap/c: the key 80 is not a string; quote it`,
 		},
 		"not objects": {
 			files: files{"a.yaml": "replicas: 1\n---\n- a\n---\nkind: List\nitems:\n- {apiVersion: v1, kind: A}\n- {apiVersion: v1, kind: A, metadata: {name: a}}\n---\n" + cm("b") + "list:\n- a\n-\n"},
-			rest:  "a", want: `
+			rest:  "a b", want: `
 a.yaml:1: not a Kubernetes object: it has no apiVersion or kind or metadata.name
 a.yaml:3: not a Kubernetes object: expected a mapping with apiVersion, kind and metadata.name
-a.yaml:7: not a Kubernetes object: it has no metadata.name
-a.yaml:16: ConfigMap/b: a list item is empty; fill it in or remove it`,
+a.yaml:7: not a Kubernetes object: it has no metadata.name`,
 		},
 		"references": {
 			files: files{

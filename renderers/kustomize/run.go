@@ -3,25 +3,11 @@ package kustomize
 import (
 	"encoding/json"
 	"fmt"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
-
-// schemaLock guards kustomize's OpenAPI schema, which is global to the process
-// and which an openapi field replaces (kubernetes-sigs/kustomize#3659). Builds
-// that use the default schema share the lock, and so run in parallel.
-var schemaLock sync.RWMutex
-
-// loadSchema parses the default schema, if that has not been done.
-func loadSchema() {
-	schemaLock.RLock()
-	defer schemaLock.RUnlock()
-	openapi.Schema()
-}
 
 // run has kustomize build one layer. On success the objects are never nil.
 func (b *builder) run(l *layer) (objects []*yaml.RNode, err error) {
@@ -34,17 +20,9 @@ func (b *builder) run(l *layer) (objects []*yaml.RNode, err error) {
 		}
 	}()
 	if b.customSchema {
-		schemaLock.Lock()
-		defer schemaLock.Unlock()
-		defer openapi.ResetOpenAPI()
-		// As in Flux, a custom schema adds to the built-in one.
-		openapi.ResetOpenAPI()
-		openapi.Schema()
+		defer schema.own()()
 	} else {
-		schemaLock.RLock()
-		defer schemaLock.RUnlock()
-		// kustomize reads the schema with no lock, so it must not be parsed mid-build.
-		openapi.Schema()
+		defer schema.share(b.merges)()
 	}
 
 	options := &krusty.Options{

@@ -101,7 +101,7 @@ func (v variables) apply(object *yaml.RNode) (*yaml.RNode, error) {
 	if err != nil {
 		return nil, errors.New(innermost(err.Error()))
 	}
-	text, err := envsubst.Eval(string(content), v.get)
+	text, err := envsubst.Eval(v.escapeKept(string(content)), v.get)
 	if err != nil {
 		return nil, errors.New("a ${…} expression is malformed; write $${ for a literal ${")
 	}
@@ -115,6 +115,20 @@ func (v variables) apply(object *yaml.RNode) (*yaml.RNode, error) {
 	}
 	unflow(object.YNode())
 	return object, nil
+}
+
+// operation matches an escaped $, or the start of an expression that does more than name a variable.
+var operation = regexp.MustCompile(`\$\$|\$\{(?:#\w+|\w+[^\w}$])`)
+
+// escapeKept keeps whole each expression on a variable that is set to its own
+// placeholder. ${A/./-} would otherwise lose its operation.
+func (v variables) escapeKept(text string) string {
+	return operation.ReplaceAllStringFunc(text, func(start string) string {
+		if name := strings.Trim(start, "${#:=-+?/%^,"); v[name] == "${"+name+"}" {
+			return "$" + start
+		}
+		return start
+	})
 }
 
 // unflow gives parsed JSON the style of YAML, with quotes only where they may matter.
