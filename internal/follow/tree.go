@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"path"
 	"sync"
+
+	"sigs.k8s.io/kustomize/api/konfig"
 )
 
 // Tree is files as they are saved.
@@ -31,6 +33,11 @@ func (t *Tree) readAhead(ctx context.Context, folder string) (stop func()) {
 		_ = fs.WalkDir(t.Files, path.Join(".", path.Join("/", folder)), func(name string, _ fs.DirEntry, _ error) error {
 			if info, err := fs.Stat(t.Files, name); err == nil && info.Mode().IsRegular() && info.Size() < largest && path.Ext(name) == ".yaml" {
 				_, _ = fs.ReadFile(t.Files, name)
+			}
+			if path.Base(name) == konfig.DefaultKustomizationFileName() {
+				for _, other := range konfig.RecognizedKustomizationFileNames() {
+					_, _ = fs.Stat(t.Files, path.Join(path.Dir(name), other)) // each build looks for all
+				}
 			}
 			return ctx.Err()
 		})

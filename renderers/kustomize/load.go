@@ -171,6 +171,22 @@ func (b *builder) loadFolder(at api.Problem, dir string, r role) *layer {
 	return nil
 }
 
+// scalarAnchor matches an anchor that is on a scalar, and so holds no alias.
+var scalarAnchor = regexp.MustCompile(`^&[\w-]+ +[\w"'$/]`)
+
+// mayNestAliases reports whether YAML may have an alias, and an anchor on a mapping or list.
+func mayNestAliases(content []byte) bool {
+	if !bytes.ContainsRune(content, '*') {
+		return false
+	}
+	for i, c := range content {
+		if c == '&' && anchor.Match(content[max(i-1, 0):min(i+2, len(content))]) && !scalarAnchor.Match(content[i:]) {
+			return true
+		}
+	}
+	return false
+}
+
 // anchor matches wherever YAML may define one, and little else.
 var anchor = regexp.MustCompile(`(^|[\s\[{,:?])&[\w-]`)
 
@@ -192,7 +208,7 @@ func (b *builder) loadFile(at api.Problem, name string, r role) bool {
 	b.tree.overlay[name] = content
 	// Two faults cannot wait for kustomize to fail: it reads only the first
 	// document of UTF-16, and an alias inside its own anchor overflows the stack.
-	if isUTF16(string(content[:min(2, len(content))])) || bytes.ContainsRune(content, '*') && anchor.Match(content) {
+	if isUTF16(string(content[:min(2, len(content))])) || mayNestAliases(content) {
 		m := b.examine(name, r)
 		return len(m.documents) > 0 || !m.edited
 	}

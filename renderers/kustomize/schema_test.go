@@ -61,3 +61,14 @@ func TestSecretNames(t *testing.T) {
 	}.fs(), "namePrefix: x-")
 	equal(t, fmt.Sprint(result.SecretNames), "map["+result.Objects[1].GetName()+":x-db]")
 }
+
+// An anchor on a scalar is left to kustomize, which must not hide one that holds itself.
+func TestScalarAnchors(t *testing.T) {
+	result := build(t, files{
+		"a.yaml": cm("a") + "data:\n  b: &v text\n  c: *v\n",
+		"b.yaml": cm("b") + "list:\n- &k key: *k\n",
+		"c.yaml": cm("c") + "data:\n  b: &v text\n  c: &loop\n    d: *loop\n",
+	}.fs(), "")
+	equal(t, names(result), "a b")
+	equal(t, result.Objects[0].GetDataMap()["c"], "text")
+}
