@@ -56,7 +56,7 @@ func AsBinding(o api.Object) (Binding, bool) {
 		b = Binding{Kind: ProxyAPI, Placement: o.Spec.Placement, APIs: o.Spec.APIs}
 	case *openchoreo.APIBinding:
 		b = Binding{Kind: API, Version: o.Spec.Version, Placement: openchoreo.Placement{
-			Environment: o.Spec.EnvironmentName, ClassName: o.Spec.APIClassName, ReleaseState: o.Spec.ReleaseState,
+			Environment: o.Spec.EnvironmentName, ClassName: o.Spec.APIClassName, ReleaseState: o.Spec.ReleaseState, Probes: o.Spec.Probes,
 		}}
 		if o.Spec.API != nil && o.Spec.Owner != nil {
 			definition := *o.Spec.API
@@ -93,7 +93,7 @@ func (b Binding) Object() api.Object {
 		definition.ClassName = ""
 		o = &openchoreo.APIBinding{Spec: openchoreo.APIBindingSpec{
 			APIName: b.ClaimName, APIClassName: b.ClassName, EnvironmentName: b.Environment, ReleaseState: b.ReleaseState,
-			Owner: &b.Owner, Version: b.Version, API: &definition,
+			Owner: &b.Owner, Version: b.Version, API: &definition, Probes: b.Probes,
 		}}
 	}
 	identify(o, b.Ref())

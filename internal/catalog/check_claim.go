@@ -58,6 +58,7 @@ func (c *checker) binding(b Binding, name string) {
 
 // snapshot checks what a Claim and its Binding have in common.
 func (c *checker) snapshot(field string, b Binding, apiField func(name string) string) {
+	c.probes(field, b.Probes)
 	c.notNegative(field+".replicas", b.Replicas)
 	c.schedule(field+".cronSchedule", b.CronSchedule)
 	if b.Version != "" {

@@ -53,7 +53,7 @@ func ClaimsOf(o api.Object) []Claim {
 	case *openchoreo.API:
 		add("spec", o.Spec.Owner, Claim{Binding: Binding{
 			Kind: API, Version: o.Spec.Version, APIs: map[string]openchoreo.APIDefinition{"": o.Spec.APIDefinition},
-			Placement: openchoreo.Placement{ClassName: o.Spec.ClassName, Environment: o.Spec.EnvironmentName},
+			Placement: openchoreo.Placement{ClassName: o.Spec.ClassName, Environment: o.Spec.EnvironmentName, Probes: o.Spec.Probes},
 		}})
 	case *openchoreo.Component:
 		owner := openchoreo.Owner{ProjectName: o.Spec.Owner.ProjectName, ComponentName: o.Name}
@@ -86,10 +86,10 @@ func taskClaim(t openchoreo.ScheduledTaskTemplate) Claim {
 }
 
 func proxyClaim(t openchoreo.ProxyAPITemplate) Claim {
-	return Claim{Binding: Binding{Kind: ProxyAPI, APIs: t.APIs, Placement: openchoreo.Placement{ClassName: t.ClassName}}}
+	return Claim{Binding: Binding{Kind: ProxyAPI, APIs: t.APIs, Placement: openchoreo.Placement{ClassName: t.ClassName, Probes: t.Probes}}}
 }
 
 func workloadClaim(t openchoreo.WorkloadClaim, b Binding) Claim {
-	b.ClassName = t.ClassName
+	b.ClassName, b.Probes = t.ClassName, t.Probes
 	return Claim{Binding: b, WorkloadName: t.WorkloadName, overrides: t.Overrides}
 }

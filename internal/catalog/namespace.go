@@ -36,6 +36,11 @@ func (b Binding) NamespaceObject(name string) *unstructured.Unstructured {
 	})
 }
 
+// ProjectOfLabels is the inverse of NamespaceLabels.
+func ProjectOfLabels(labels map[string]string) (organization, project string) {
+	return labels["organization-name"], labels["project-name"]
+}
+
 // NamespaceLabels returns the labels of the Binding's namespace, which are OpenChoreo's.
 func (b Binding) NamespaceLabels() map[string]string {
 	return map[string]string{

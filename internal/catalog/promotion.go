@@ -75,3 +75,12 @@ func (p Promotion) Targets(from string) map[string]bool {
 	}
 	return targets
 }
+
+// RequiresHealth reports whether an edge lets only healthy Bindings through.
+func (p Promotion) RequiresHealth(from, to string) bool {
+	return slices.ContainsFunc(p.Pipeline.Spec.PromotionPaths, func(path openchoreo.PromotionPath) bool {
+		return path.SourceEnvironmentRef == from && slices.ContainsFunc(path.TargetEnvironmentRefs, func(t openchoreo.PromotionTarget) bool {
+			return t.Name == to && t.RequireHealthy
+		})
+	})
+}

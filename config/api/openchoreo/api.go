@@ -21,6 +21,8 @@ type APISpec struct {
 	// Version, such as v2, becomes part of the API's path.
 	Version       string `json:"version,omitempty"`
 	APIDefinition `json:",inline"`
+	// Probes travel with the Binding, and add to those of the Class.
+	Probes []Probe `json:"probes,omitempty"`
 }
 
 // APIDefinition says who may call what. Set the field that Type names.

@@ -20,6 +20,8 @@ type APIClassSpec struct {
 	GRPCPolicy    *LevelPolicies `json:"grpcPolicy,omitempty"`
 	// Constraints apply to every Binding with an API of this Class.
 	Constraints []Constraint `json:"constraints,omitempty"`
+	// Probes apply to every Binding with an API of this Class.
+	Probes []Probe `json:"probes,omitempty"`
 }
 
 // LevelPolicies holds a policy for each exposure level. A level's policy is

@@ -26,6 +26,8 @@ type Placement struct {
 	Track string `json:"track,omitempty"`
 	// DefaultTrack marks the track that keeps the Claim's plain name.
 	DefaultTrack bool `json:"defaultTrack,omitempty"`
+	// Probes are the Claim's.
+	Probes []Probe `json:"probes,omitempty"`
 	// ReleaseState stays in its environment: it outlives runs and promotions.
 	ReleaseState ReleaseState `json:"releaseState,omitempty"`
 }
@@ -112,4 +114,5 @@ type APIBindingSpec struct {
 	Owner   *Owner         `json:"owner,omitempty"`
 	Version string         `json:"version,omitempty"`
 	API     *APIDefinition `json:"api,omitempty"`
+	Probes  []Probe        `json:"probes,omitempty"`
 }

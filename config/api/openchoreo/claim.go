@@ -34,6 +34,8 @@ type WorkloadClaim struct {
 	WorkloadName string `json:"workloadName,omitempty"`
 	// ClassName defaults to default.
 	ClassName string `json:"className,omitempty"`
+	// Probes travel with the Binding, and add to those of the Class.
+	Probes []Probe `json:"probes,omitempty"`
 	// Overrides must be empty. Use a BindingOverride.
 	Overrides map[string]bool `json:"overrides,omitempty"`
 }
@@ -103,4 +105,6 @@ type ProxyAPITemplate struct {
 	ClassName string `json:"className,omitempty"`
 	// APIs by name, each with backend.url.
 	APIs map[string]APIDefinition `json:"apis"`
+	// Probes travel with the Binding, and add to those of the Class.
+	Probes []Probe `json:"probes,omitempty"`
 }

@@ -39,6 +39,8 @@ type Governance struct {
 	// it they are also ceilings.
 	AllowHigherLimits bool         `json:"allowHigherLimits,omitempty"`
 	Constraints       []Constraint `json:"constraints,omitempty"`
+	// Probes apply to every Binding of the Class.
+	Probes []Probe `json:"probes,omitempty"`
 }
 
 // Constraint is a rule on what a Binding renders to, overrides included.
@@ -49,6 +51,15 @@ type Constraint struct {
 	Rule string `json:"rule"`
 	// Message tells a developer what to do about a violation.
 	Message string `json:"message,omitempty"`
+}
+
+// Probe is a test of a Binding's live objects. It adds to their built-in
+// health, and cannot make up for it.
+type Probe struct {
+	Name string `json:"name"`
+	// CUE is the body of a status probe, such as
+	// "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+	CUE string `json:"cue"`
 }
 
 // ScheduledTaskClass says how the platform runs a ScheduledTask.
@@ -80,4 +91,6 @@ type ProxyAPIClassSpec struct {
 	// Timeout bounds each REST or GraphQL request.
 	Timeout     *metav1.Duration `json:"timeout,omitempty"`
 	Constraints []Constraint     `json:"constraints,omitempty"`
+	// Probes apply to every Binding of the Class.
+	Probes []Probe `json:"probes,omitempty"`
 }

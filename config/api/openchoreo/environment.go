@@ -130,4 +130,7 @@ type PromotionTarget struct {
 	RequiresApproval bool `json:"requiresApproval,omitempty"`
 	// IsManualApprovalRequired means the same as RequiresApproval.
 	IsManualApprovalRequired bool `json:"isManualApprovalRequired,omitempty"`
+	// RequireHealthy lets a Binding through only while it is live and healthy
+	// in the source environment.
+	RequireHealthy bool `json:"requireHealthy,omitempty"`
 }

@@ -1,0 +1,64 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+)
+
+// ProbesOf returns the probes of a Binding's Classes, then its own. A Class's
+// are named <kind>/<class>/<probe>, so that a Claim cannot displace them.
+func (c *Catalog) ProbesOf(b Binding) []openchoreo.Probe {
+	classes := []api.Ref{b.ClassRef()}
+	for _, name := range slices.Sorted(maps.Keys(b.APIs)) {
+		if ref := b.APIClassRef(name); !slices.Contains(classes, ref) {
+			classes = append(classes, ref)
+		}
+	}
+	var probes []openchoreo.Probe
+	for _, ref := range classes {
+		for _, probe := range classProbes(c.Find(ref)) {
+			probe.Name = ref.Kind + "/" + ref.Name + "/" + probe.Name
+			probes = append(probes, probe)
+		}
+	}
+	return append(probes, b.Probes...)
+}
+
+func classProbes(o api.Object) []openchoreo.Probe {
+	switch o := o.(type) {
+	case *openchoreo.ServiceClass:
+		return o.Spec.Probes
+	case *openchoreo.WebApplicationClass:
+		return o.Spec.Probes
+	case *openchoreo.ScheduledTaskClass:
+		return o.Spec.Probes
+	case *openchoreo.ProxyAPIClass:
+		return o.Spec.Probes
+	case *openchoreo.APIClass:
+		return o.Spec.Probes
+	}
+	return nil
+}
+
+func (c *checker) probes(parent string, probes []openchoreo.Probe) {
+	seen := map[string]bool{}
+	for i, probe := range probes {
+		field := At(parent+".probes", i)
+		switch {
+		case probe.Name == "":
+			c.errorf(field+".name", "is required")
+		case strings.Contains(probe.Name, "/"):
+			c.errorf(field+".name", "must not hold a slash")
+		case seen[probe.Name]:
+			c.errorf(field+".name", "%q is taken by an earlier probe; rename one", probe.Name)
+		}
+		seen[probe.Name] = true
+		if strings.TrimSpace(probe.CUE) == "" {
+			c.errorf(field+".cue", "is required")
+		}
+	}
+}
