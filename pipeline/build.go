@@ -39,6 +39,8 @@ type built struct {
 	extraFiles   []string
 	// faults holds the problems of the build, which later ones may only echo.
 	faults api.Problems
+	// outdated is set once the source is known to have moved on.
+	outdated bool
 	// problemCount is how many of the run's problems were known at this point.
 	problemCount int
 }

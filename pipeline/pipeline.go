@@ -41,6 +41,8 @@ type Options struct {
 	// Variables stand in for what postBuild.substituteFrom does not find, and
 	// win over what it does.
 	Variables map[string]string
+	// Shard makes a Run one of several that split its writes.
+	Shard Shard
 	// Renew names certificates to issue even if they are not due, each as name
 	// or namespace/name.
 	Renew []string
@@ -62,6 +64,9 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 	if opts.NoDecrypt && !opts.DryRun {
 		return r.finish(r.invalid("", "a run that does not decrypt would commit placeholders; add --dry-run"))
 	}
+	if shard := opts.Shard; shard != (Shard{}) && (shard.Index < 0 || shard.Index >= shard.Count) {
+		return r.finish(r.invalid("", "there is no shard %d of %d; they count from 0", shard.Index, shard.Count))
+	}
 	if len(p.Spec.Secrets)+len(p.Spec.Certificates) == 0 {
 		r.needOutputs()
 	}
@@ -69,8 +74,11 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 		return r.finish(err)
 	}
 	var tree *built
+	documentProblems := len(r.problems)
 	return r.finish(gitops.Retry(ctx, func(ctx context.Context) (err error) {
-		if tree == nil {
+		// A folder cannot say whether it has changed, so a retry reads it again.
+		if tree == nil || tree.outdated || tree.source.revision == "" {
+			r.problems = r.problems[:documentProblems]
 			if tree, err = r.fetchAndBuild(ctx); err != nil {
 				return err
 			}
@@ -80,11 +88,8 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 		if err != nil {
 			return err
 		}
-		if changed, err := tree.source.changed(ctx); err != nil {
+		if err := tree.checkCurrent(ctx); err != nil {
 			return err
-		} else if changed {
-			tree, r.problems = nil, nil
-			return gitops.ErrMoved
 		}
 		return r.apply(ctx, tree, stored, plan)
 	}))
@@ -109,6 +114,15 @@ func Certificates(ctx context.Context, p *bindery.Pipeline, opts Options) (*Repo
 	}
 	inspected, err := r.issue(ctx, tree, stored, plan)
 	return r.finish(cmp.Or(err, inspected.failures()))
+}
+
+// checkCurrent starts a run over if its source has moved on, so that a slow run
+// never writes over the work of a newer one.
+func (b *built) checkCurrent(ctx context.Context) (err error) {
+	if b.outdated, err = b.source.changed(ctx); err == nil && b.outdated {
+		return gitops.ErrMoved
+	}
+	return err
 }
 
 // loadAndRender plans on the outputs' tips, which it reads unless s is given.
@@ -142,6 +156,10 @@ func (r *runner) apply(ctx context.Context, tree *built, s *stored, plan effects
 			return err
 		}
 		issuance.addTo(plan.commits)
+		// An order can take minutes.
+		if err := tree.checkCurrent(ctx); err != nil {
+			return err
+		}
 	}
 	err := r.sync(ctx, plan.jobs)
 	if err == nil {

@@ -52,12 +52,15 @@ func (r *runner) render(ctx context.Context, tree *built, s *stored) (plan effec
 			return err
 		}
 		plan.certificates = append(plan.certificates, r.takeHostCertificates(tree, plan.jobs, w, s, result)...)
-		if r.planSecrets(plan.jobs, w, s, result); r.problems.Err() == nil {
+		r.planSecrets(plan.jobs, w, s, result)
+		division := r.divide(s, result)
+		if division.narrowJobs(s, plan.jobs); r.problems.Err() == nil {
 			r.sealSecrets(ctx, plan.jobs, w)
 		}
 		if plan.commits, err = r.plan(s, w, layout.Environments, layout.Platform, layout.Resources); err != nil {
 			return err
 		}
+		division.narrowCommits(s, plan.commits)
 		for _, c := range plan.commits {
 			c.trailers = append(c.trailers, sourceTrailers(tree.source.name, r.report.Revision)...)
 		}

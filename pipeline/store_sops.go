@@ -41,12 +41,14 @@ func (r *runner) openGitStore(tree *built, s *stored, spec *bindery.SOPSStore, f
 }
 
 // secretFiles lists the Secrets below a folder, whoever owns them.
-func (f folder) secretFiles() []string {
+func (f folder) secretFiles() []string { return f.glob(layout.SecretPattern) }
+
+func (f folder) glob(pattern string) []string {
 	root, err := fs.Sub(f.branch.tip, f.path)
 	if err != nil {
 		return nil
 	}
-	files, _ := fs.Glob(root, layout.SecretPattern) // the pattern is sound
+	files, _ := fs.Glob(root, pattern) // a broken pattern matches nothing
 	return files
 }
 

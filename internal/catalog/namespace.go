@@ -13,6 +13,9 @@ import (
 	"github.com/bindery-dev/bindery/internal/names"
 )
 
+// EnvironmentLabel is on each object of a Release, and on its namespace.
+const EnvironmentLabel = "environment-name"
+
 // NamespaceOf returns the namespace of a project in an environment, or says
 // what is wrong with the environment's template.
 func NamespaceOf(environment *openchoreo.Environment, project string) (string, error) {
@@ -46,6 +49,6 @@ func (b Binding) NamespaceLabels() map[string]string {
 	return map[string]string{
 		"organization-name": b.Organization,
 		"project-name":      names.LabelValue(b.Owner.ProjectName),
-		"environment-name":  b.Environment,
+		EnvironmentLabel:    b.Environment,
 	}
 }

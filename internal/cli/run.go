@@ -1,6 +1,10 @@
 package cli
 
 import (
+	"errors"
+	"strconv"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/bindery-dev/bindery/pipeline"
@@ -29,6 +33,16 @@ its first write, and a run with nothing to do writes nothing.`,
 	command.Flags().StringVar(&w.opts.SourceDir, "source", "", "read this folder in place of the Pipeline's source")
 	cobra.CheckErr(command.MarkFlagDirname("source"))
 	addResolverFlag(command, w.opts)
+	command.Flags().Func("shard", "write only the projects of shard I of N, as `I/N`, counting from 0", func(value string) error {
+		index, count, _ := strings.Cut(value, "/")
+		i, errIndex := strconv.Atoi(index)
+		n, errCount := strconv.Atoi(count)
+		if errIndex != nil || errCount != nil || n < 1 {
+			return errors.New("write it as I/N, such as 0/4")
+		}
+		w.opts.Shard = pipeline.Shard{Index: i, Count: n}
+		return nil
+	})
 	w.opts.Variables = addSetFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error { return w.do(command.Context(), pipeline.Run) }
 	return command
