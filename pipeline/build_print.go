@@ -10,7 +10,6 @@ import (
 	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	fluxyaml "go.yaml.in/yaml/v2"
 	"golang.org/x/sync/errgroup"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/internal/follow"
@@ -51,11 +50,7 @@ func (r *runner) printBuilt(tree *built, showSecrets bool) ([]byte, error) {
 
 func (r *runner) printObject(object *yaml.RNode, u *follow.Unit, showSecrets bool) ([]byte, error) {
 	if !u.IsFlux() {
-		fields, err := object.Map()
-		if err != nil {
-			return nil, err
-		}
-		return manifest.Encode(&unstructured.Unstructured{Object: fields}), nil
+		return encodeNode(object)
 	}
 	var fields map[string]any
 	if err := object.YNode().Decode(&fields); err != nil {

@@ -1,9 +1,7 @@
 package pipeline
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +10,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/certs/issuers"
 	"github.com/bindery-dev/bindery/internal/layout"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
@@ -32,7 +31,7 @@ func (r *runner) putResources(w wanted, s *stored, tree *built) error {
 	var problems api.Problems
 	for _, object := range tree.objects {
 		ref := catalog.RefOfNode(object)
-		if catalog.IsOurs(ref) || r.issues(object) || strings.EqualFold(ref.Kind, "Secret") && !strings.Contains(ref.Group, ".") {
+		if catalog.IsOurs(ref) || r.issues(object) || issuers.IsIssuer(ref) && r.listsIssuer(ref.Name) || strings.EqualFold(ref.Kind, "Secret") && !strings.Contains(ref.Group, ".") {
 			continue
 		}
 		for _, p := range r.guard.Check(object) {
@@ -64,21 +63,14 @@ func encodeNode(object *yaml.RNode) ([]byte, error) {
 	return manifest.Encode(&unstructured.Unstructured{Object: fields}), nil
 }
 
-// fileResources gives each object a file. Kinds of one name are told apart by
-// their groups. Versions of one object, from several Kustomizations, are all kept.
+// fileResources gives each object a file. Kinds of one name are told apart by their groups.
 func fileResources(resources []resource) (map[string][]byte, api.Problems) {
-	slices.SortFunc(resources, func(a, b resource) int {
-		return cmp.Or(cmp.Compare(a.ref.Group, b.ref.Group), bytes.Compare(a.content, b.content))
-	})
-	resources = slices.CompactFunc(resources, func(a, b resource) bool { return bytes.Equal(a.content, b.content) })
-	files, versions := map[string][]byte{}, map[api.Ref]int{}
+	slices.SortStableFunc(resources, func(a, b resource) int { return cmp.Compare(a.ref.Group, b.ref.Group) })
+	files := map[string][]byte{}
 	var problems api.Problems
 	for _, one := range resources {
 		file := layout.Resource(one.ref, "")
-		if versions[one.ref]++; versions[one.ref] > 1 {
-			file = layout.Resource(one.ref, fmt.Sprintf("%s_%d", one.ref.Group, versions[one.ref]))
-			problems.Warnf(one.ref, "", "is built more than once, with different content, so %s holds another version; Flux would apply each over the other", file)
-		} else if files[file] != nil {
+		if files[file] != nil {
 			file = layout.Resource(one.ref, one.ref.Group)
 		}
 		if files[file] != nil {

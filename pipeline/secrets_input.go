@@ -49,7 +49,7 @@ func (r *runner) readSecrets(ctx context.Context, tree *built) error {
 			in.from = overlays[folder]
 		}
 		if spec.From.Secrets != nil {
-			r.takeBuilt(&in)
+			r.takeBuilt(&in, tree)
 		}
 		if spec.From.Files != nil {
 			if err := r.takeFiles(&in, tree); err != nil {
@@ -76,9 +76,9 @@ func (r *runner) readForSecrets(name string) bool {
 	})
 }
 
-func (r *runner) takeBuilt(in *secretInput) {
+func (r *runner) takeBuilt(in *secretInput, tree *built) {
 	from, known := in.spec.From.Secrets, map[string]bool{}
-	issuerSecrets := r.issuerSecrets(in.from)
+	issuerSecrets := r.issuerSecrets(tree)
 	for _, secret := range in.from.secrets {
 		node, name := secret.RNode, secret.name
 		if !isSelected(node, from) {
