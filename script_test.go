@@ -33,6 +33,7 @@ func TestScript(t *testing.T) {
 			env.Setenv("ROOT", root)
 			env.Setenv("DATA", data)
 			env.Values[storeKey{}] = &scriptStore{}
+			env.Values[authoritiesKey{}] = &authorities{}
 			return isolate(env)
 		},
 		Condition: func(name string) (bool, error) {
@@ -46,8 +47,11 @@ func TestScript(t *testing.T) {
 			"absent":       command("TEXT PATH...", 2, cmdAbsent),
 			"addresses":    command("DIR", 1, cmdAddresses),
 			"agekey":       command("FILE VARIABLE", 2, cmdAgeKey),
+			"authorities":  command("no arguments", 0, cmdAuthorities),
+			"calls":        command("none|some", 1, cmdCalls),
 			"capture":      command("VARIABLE", 1, cmdCapture),
 			"copytree":     command("FROM TO", 2, cmdCopyTree),
+			"delivered":    command("FILE|store:NAME DIR", 2, cmdDelivered),
 			"deny":         command("[NAME]", 0, cmdDeny),
 			"encrypt":      command("[-regex REGEX] RECIPIENT FILE...", 2, cmdEncrypt),
 			"exits":        command("STATUS PROGRAM [ARG...]", 2, cmdExits),
@@ -55,16 +59,20 @@ func TestScript(t *testing.T) {
 			"fileserver":   command("DIR", 1, cmdFileServer),
 			"fluxcluster":  command("DIR", 1, cmdFluxCluster),
 			"gitserver":    command("https|ssh DIR", 2, cmdGitServer),
+			"handshake":    command("DIR HOST ROOT", 3, cmdHandshake),
 			"json":         command("FILE PATH", 2, cmdJSON),
 			"keysecret":    command("NAME FILE...", 2, cmdKeySecret),
+			"orders":       command("ORDERS RECORDS", 2, cmdOrders),
 			"pack":         command("DIR FILE VARIABLE", 3, cmdPack),
 			"plant":        command("NAME VALUE", 2, cmdPlant),
 			"pushartifact": command("DIR REPOSITORY:TAG VARIABLE", 3, cmdPushArtifact),
+			"quota":        command("COUNT", 1, cmdQuota),
 			"registry":     command("no arguments", 0, cmdRegistry),
 			"replace":      command("FILE OLD NEW", 3, cmdReplace),
 			"same":         command("TIMES PROGRAM [ARG...]", 2, cmdSame),
 			"secret":       command("FILE NAME KEY", 3, cmdSecret),
 			"secretstore":  command("gcp, or azure FILE", 1, cmdSecretStore),
+			"stall":        command("next|wait", 1, cmdStall),
 			"stored":       command("NAME VALUE", 2, cmdStored),
 			"unstored":     command("NAME...", 1, cmdUnstored),
 			"writes":       command("none|some", 1, cmdWrites),

@@ -3,7 +3,9 @@ package pipeline
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,10 +13,12 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/certs"
 	"github.com/bindery-dev/bindery/internal/certs/issuers"
 	"github.com/bindery-dev/bindery/internal/delivery"
+	"github.com/bindery-dev/bindery/internal/eso"
 	"github.com/bindery-dev/bindery/internal/layout"
 	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/internal/secrets"
@@ -188,19 +192,46 @@ func (r *runner) takeCertificateIfListed(tree *built, jobs []*syncJob, object *y
 // putExternalCertificates has the operator fetch each certificate of an
 // external store into the Certificate's own namespace.
 func (r *runner) putExternalCertificates(job *syncJob, w wanted, s *stored, platform *catalog.Catalog, demand delivery.Demand) {
+	if !job.Spec.Prune || len(job.Secrets) == 0 && !r.pipeline.Spec.AllowEmpty {
+		w.leaveExternalCertificates(job, s)
+	}
 	for _, secret := range job.Secrets {
 		for _, environment := range job.EnvironmentsOf(secret, demand) {
 			o := s.firstFor(environment)
 			if o == nil {
 				continue
 			}
-			object := job.ExternalSecret(secret, platform.SecretStoreOf(secret.Namespace, environment, demand.Organizations))
+			file := layout.Manifest(environment, api.Ref{Kind: eso.Kind, Namespace: secret.Namespace, Name: secret.Name})
+			shown := secret
+			if r.NoDecrypt {
+				committed, _ := fs.ReadFile(o.branch.tip, path.Join(o.path, file)) // nil for a new certificate
+				shown = secret.AsDelivered(committed)
+			}
+			object := job.ExternalSecret(shown, platform.SecretStoreOf(secret.Namespace, environment, demand.Organizations))
 			if object == nil {
 				r.errorf(job.field+".store", "the DataPlane of %s has no secretStoreRef; set that, or clusterSecretStore here", environment)
 				continue
 			}
 			w.keep(o.folder, layout.Manifests(environment))
-			w.put(o.folder, layout.Manifest(environment, api.RefOf(object)), object)
+			w.putEncoded(o.folder, file, manifest.Encode(object))
+		}
+	}
+}
+
+// leaveExternalCertificates keeps what a job has delivered before. The operator
+// deletes a Secret with its ExternalSecret, so removing one is pruning.
+func (w wanted) leaveExternalCertificates(job *syncJob, s *stored) {
+	for _, o := range s.outputs {
+		root, err := fs.Sub(o.branch.tip, o.path)
+		if err != nil {
+			continue
+		}
+		files, _ := fs.Glob(root, path.Join(path.Dir(layout.SecretPattern), "externalsecret-*.yaml")) // the pattern is sound
+		for _, file := range files {
+			content, _ := fs.ReadFile(root, file)
+			if file = path.Join(o.path, file); w.files[o.branch][file] == nil && gitops.OwnerOf(content) == w.owner && job.Made(content) {
+				w.files[o.branch][file] = content
+			}
 		}
 	}
 }

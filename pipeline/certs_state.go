@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/yaml"
+
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/layout"
 	"github.com/bindery-dev/bindery/internal/secrets"
@@ -28,33 +30,41 @@ type storeState struct {
 }
 
 func (s storeState) Get(ctx context.Context, name string) (map[string]string, error) {
-	name, err := s.Store.Limits().Name(s.prefix + name)
-	if err != nil {
-		return nil, err
+	fields, _, err := s.read(ctx, name)
+	return fields, err
+}
+
+// read also reports whether the entry is a SOPS file that needs encrypting
+// anew, as after a change of recipients.
+func (s storeState) read(ctx context.Context, name string) (fields map[string]string, stale bool, err error) {
+	if name, err = s.Store.Limits().Name(s.prefix + name); err != nil {
+		return nil, false, err
 	}
 	state, err := s.Store.Read(ctx, name)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("read %s: %w", name, err)
+		return nil, false, err
 	case state.Status != secrets.Absent && !state.Owner.SamePipeline(s.Owner) && !s.Adopt:
-		return nil, fmt.Errorf("%s %w", name, secrets.ErrForeign)
+		return nil, false, fmt.Errorf("%s %w", name, secrets.ErrForeign)
 	case state.Status != secrets.Live:
-		return nil, nil
+		return nil, false, nil
 	}
-	fields := map[string]string{}
+	fields = map[string]string{}
 	var secret struct{ Data map[string][]byte }
-	if s.whole {
+	if file, ok := state.Detail.(sops.Unsealed); ok && state.Data == nil {
+		stale, err = true, yaml.Unmarshal(file.Plaintext, &secret)
+	} else if s.whole {
 		err = json.Unmarshal(state.Data, &secret)
 	} else {
 		err = json.Unmarshal(state.Data, &fields)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("%s is not as Bindery wrote it; restore it, or delete it to start anew", name)
+	if err != nil || len(fields)+len(secret.Data) == 0 {
+		return nil, false, fmt.Errorf("%s is not as Bindery wrote it; restore it, or delete it to start anew", name)
 	}
 	for key, value := range secret.Data {
 		fields[key] = string(value)
 	}
-	return fields, nil
+	return fields, stale, nil
 }
 
 func (s storeState) Put(ctx context.Context, name string, fields map[string]string) (err error) {
@@ -66,13 +76,10 @@ func (s storeState) Put(ctx context.Context, name string, fields map[string]stri
 	if entry.Name, err = s.Store.Limits().Name(s.prefix + name); err != nil {
 		return err
 	}
-	if entry.Payload, err = s.Store.Encode(value); err == nil {
-		err = s.Sync.Put(ctx, []secrets.Entry{entry})[0].Err
+	if entry.Payload, err = s.Store.Encode(value); err != nil {
+		return err
 	}
-	if err != nil {
-		return fmt.Errorf("write %s: %w", entry.Name, err)
-	}
-	return nil
+	return s.Sync.Put(ctx, []secrets.Entry{entry})[0].Err
 }
 
 // gitState keeps certificate state encrypted in an output. What it is given
@@ -113,7 +120,27 @@ func (g *gitState) Get(ctx context.Context, name string) (map[string]string, err
 	if err != nil {
 		return nil, err
 	}
-	return state.Get(ctx, name)
+	fields, stale, err := state.read(ctx, name)
+	if stale {
+		err = g.Put(ctx, name, fields)
+	}
+	return fields, err
+}
+
+// refreshAccounts has ACME accounts follow a change of recipients. Unlike the
+// rest of the state, they are otherwise read only for a call to the CA.
+func (g *gitState) refreshAccounts(ctx context.Context) error {
+	const account, extension = "acme-account-", ".yaml"
+	folder, start := path.Split(strings.TrimSuffix(g.file(g.template.prefix+account), extension))
+	files, _ := fs.ReadDir(g.tip, path.Clean(folder)) // absent before the first run
+	for _, file := range files {
+		if id, ok := strings.CutPrefix(strings.TrimSuffix(file.Name(), extension), start); ok {
+			if _, err := g.Get(ctx, account+id); err != nil {
+				return fmt.Errorf("reading %s: %w", path.Join(folder, file.Name()), err)
+			}
+		}
+	}
+	return nil
 }
 
 func (g *gitState) seal(ctx context.Context, name string, fields map[string]string) (files map[string][]byte, err error) {
@@ -148,6 +175,9 @@ func (g atOnce) Put(ctx context.Context, name string, fields map[string]string) 
 		_, err = b.remote.Push(ctx, g.tip, commit)
 		if err != nil && !errors.Is(err, gitops.ErrMoved) {
 			return err
+		}
+		if err == nil {
+			maps.DeleteFunc(g.pending, func(file string, _ []byte) bool { return files[file] != nil })
 		}
 		tip, tipErr := b.remote.Tip(ctx, b.name)
 		if tipErr != nil {

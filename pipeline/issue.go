@@ -34,11 +34,15 @@ type order struct {
 	certificate
 	manager certs.Manager
 	signer  certs.Issuer
+	// place is the state, if that is in an output.
+	place *gitState
 
 	started bool
 	status  certs.Status
 	issued  bool
 	err     error
+	// unknown says that the store could not tell whether there is a certificate.
+	unknown bool
 }
 
 // issue renews what is due. Its error stops the run; the certificates'
@@ -52,6 +56,11 @@ func (r *runner) issue(ctx context.Context, tree *built, s *stored, plan effects
 				return err
 			}
 		}
+		for _, o := range i.orders {
+			if err := i.checkCA(ctx, o); err != nil {
+				return err
+			}
+		}
 		for _, name := range r.Renew {
 			if !slices.ContainsFunc(i.orders, func(o *order) bool { return o.isNamed(name) }) {
 				_ = r.invalid("", "this Pipeline issues no certificate named %q; bindery certs lists them", name)
@@ -60,14 +69,21 @@ func (r *runner) issue(ctx context.Context, tree *built, s *stored, plan effects
 		if err := r.verdict(); err != nil {
 			return err
 		}
+		for _, state := range i.gitStates {
+			if err := state.refreshAccounts(ctx); err != nil {
+				return err
+			}
+		}
 		r.issued = map[certificateKey]*certs.Certificate{}
 		issued := 0
 		for _, o := range i.orders {
 			i.ensure(ctx, o)
-			if r.issued[o.key()] = o.status.Current; o.issued {
+			if r.issued[o.key()] = o.status.Current; r.reportCertificate(o).Issued {
 				issued++
 			}
-			r.reportCertificate(o)
+			if errors.Is(o.err, secrets.ErrForeign) {
+				r.errorf(jobs[o.entry].field, "%s: %s", o.Ref, r.guard.Redact(o.err.Error()))
+			}
 		}
 		if stage.count(len(i.orders), "certificates"); issued > 0 {
 			stage.Counts["issued"] = issued
@@ -75,6 +91,10 @@ func (r *runner) issue(ctx context.Context, tree *built, s *stored, plan effects
 		}
 		if i.failures() != nil {
 			stage.State = Failed
+		}
+		// A commit without a certificate that may well exist would take it from its users.
+		if slices.ContainsFunc(i.orders, func(o *order) bool { return o.unknown }) {
+			return cmp.Or(r.verdict(), i.failures())
 		}
 		return nil
 	})
@@ -108,15 +128,20 @@ func (i *issuance) stateOf(job *syncJob, s *stored) certs.State {
 			template: state, tip: home.branch.tip, pending: map[string][]byte{},
 		}
 	}
+	sorted := func(recipients []string) []string { return slices.Compact(slices.Sorted(slices.Values(recipients))) }
+	if !slices.Equal(sorted(i.gitStates[id].recipients), sorted(job.Spec.Store.SOPS.Age)) {
+		r.errorf(job.field+".prefix", "an earlier entry keeps its private keys under the same names, for other recipients; give one of them a prefix of its own")
+	}
 	return i.gitStates[id]
 }
 
 // prepare opens a certificate's issuer, and checks that it can do the job.
 func (i *issuance) prepare(ctx context.Context, c certificate, state certs.State) error {
-	if git, ok := state.(*gitState); ok && issuers.IsRemote(c.issuer) {
+	git, ok := state.(*gitState)
+	if ok && issuers.IsRemote(c.issuer) {
 		state = atOnce{git}
 	}
-	o := &order{certificate: c, manager: certs.Manager{State: state, Now: time.Now}}
+	o := &order{certificate: c, place: git, manager: certs.Manager{State: state, Now: time.Now}}
 	var err error
 	o.signer, err = issuers.Open(ctx, c.issuer, issuers.Env{
 		State: state, Resolver: i.r.DNSResolver, Ambient: true,
@@ -130,28 +155,53 @@ func (i *issuance) prepare(ctx context.Context, c certificate, state certs.State
 			err = api.Problems{{Field: "spec", Message: err.Error()}}
 		}
 	}
+	if err == nil {
+		i.orders = append(i.orders, o)
+	}
+	return i.blame(blame, err)
+}
+
+// checkCA finds a missing CA before anything is issued.
+func (i *issuance) checkCA(ctx context.Context, o *order) error {
+	namespace, name := issuers.CASecret(o.issuer)
+	if name == "" || i.find(o.entry, namespace, name) != nil || i.r.problems.Err() != nil {
+		return nil
+	}
+	_, err := i.secret(ctx, o.entry, namespace, name)
+	problems, _ := errors.AsType[api.Problems](err)
+	for n := range problems {
+		problems[n].Field = "spec.ca.secretName"
+	}
+	return i.blame(catalog.RefOfNode(o.issuer), err)
+}
+
+// blame lays invalid input at an object, and returns any other error.
+func (i *issuance) blame(object api.Ref, err error) error {
 	problems, invalid := errors.AsType[api.Problems](err)
 	if !invalid {
-		i.orders = append(i.orders, o)
 		return err
 	}
 	for _, p := range problems {
-		p.Object, p.Line = blame, 0
+		p.Object, p.Line = object, 0
 		i.r.problems = append(i.r.problems, i.r.redacted(i.tree.located(api.Problems{p})[0]))
 	}
 	return nil
 }
 
+// find returns the certificate that becomes a Secret, by preference that of an entry.
+func (i *issuance) find(entry int, namespace, name string) (found *order) {
+	for _, o := range i.orders {
+		if o.Ref.Namespace == namespace && o.SecretName == name && (found == nil || o.entry == entry) {
+			found = o
+		}
+	}
+	return found
+}
+
 // secret finds an issuer's Secret: another certificate, which may be its CA,
 // then one of the source, then one in the cluster.
 func (i *issuance) secret(ctx context.Context, entry int, namespace, name string) (map[string][]byte, error) {
-	var root *order
-	for _, o := range i.orders {
-		if o.Ref.Namespace == namespace && o.SecretName == name && (root == nil || o.entry == entry) {
-			root = o
-		}
-	}
-	if root != nil {
+	if root := i.find(entry, namespace, name); root != nil {
 		if i.ensure(ctx, root); root.status.Current == nil {
 			return nil, fmt.Errorf("its CA, %s, has not been issued", root.Ref)
 		}
@@ -174,13 +224,30 @@ func (i *issuance) ensure(ctx context.Context, o *order) {
 	}
 	o.started = true
 	r := i.r
-	force := slices.ContainsFunc(r.Renew, o.isNamed) && !r.renewed[o.key()]
+	// Entries that share their state share the certificate, and must not each renew it.
+	for _, twin := range i.orders {
+		if twin.entry < o.entry && twin.Ref == o.Ref && o.place != nil && twin.place == o.place {
+			i.ensure(ctx, twin)
+			o.status, o.issued, o.err, o.unknown = twin.status, twin.issued, twin.err, twin.unknown
+			return
+		}
+	}
+	asked := slices.ContainsFunc(r.Renew, o.isNamed)
+	force := asked && !r.renewed[o.key()]
 	if r.DryRun {
 		if o.status, o.err = o.manager.Inspect(ctx, o.Spec); force {
-			o.status.Due = cmp.Or(o.status.Due, "asked for")
+			o.status.Due = cmp.Or(o.status.Due, certs.DueForced)
 		}
 	} else {
 		o.status, o.issued, o.err = o.manager.Ensure(ctx, o.Spec, o.signer, force)
+	}
+	if o.err != nil && o.status.Current == nil {
+		again, err := o.manager.Inspect(ctx, o.Spec)
+		o.status.Current, o.unknown = again.Current, err != nil && again.Current == nil
+	}
+	// A forced renewal that failed before the run planned again has still failed.
+	if asked && !force && o.err == nil && o.status.LastError != "" {
+		o.err = errors.New(o.status.LastError)
 	}
 	// What waits for the commit is lost with a rejected push, and is made again.
 	if _, waits := o.manager.State.(*gitState); !waits {
@@ -195,8 +262,12 @@ func (i *issuance) ensure(ctx context.Context, o *order) {
 func (i *issuance) failures() error {
 	var failures []error
 	for _, o := range i.orders {
-		if o.err != nil {
-			failures = append(failures, fmt.Errorf("%s: %s", o.Ref, o.err.Error()))
+		if o.err == nil {
+			continue
+		}
+		failure := fmt.Errorf("%s: %s", o.Ref, o.err.Error())
+		if !slices.ContainsFunc(failures, func(earlier error) bool { return earlier.Error() == failure.Error() }) {
+			failures = append(failures, failure)
 		}
 	}
 	return errors.Join(failures...)
@@ -224,7 +295,7 @@ func (i *issuance) addTo(commits []*change) {
 }
 
 // reportCertificate keeps what an earlier attempt issued for good.
-func (r *runner) reportCertificate(o *order) {
+func (r *runner) reportCertificate(o *order) Certificate {
 	row := Certificate{Namespace: o.Ref.Namespace, Name: o.Ref.Name, Issuer: o.IssuerRef.Name, Entry: o.entry, Due: o.status.Due, Issued: o.issued, RetryAt: o.status.RetryAt, Error: o.status.LastError}
 	if current := o.status.Current; current != nil {
 		row.Names, row.NotAfter, row.RenewAt = slices.Clone(current.Names), current.NotAfter, current.RenewAt
@@ -247,4 +318,5 @@ func (r *runner) reportCertificate(o *order) {
 	} else {
 		*rows = append(*rows, row)
 	}
+	return row
 }

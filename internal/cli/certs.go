@@ -2,8 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -63,9 +65,12 @@ func (c *console) certificates(certificates []pipeline.Certificate) {
 	for _, cert := range certificates {
 		renews := when(cert.RenewAt)
 		if cert.Due != "" && cert.RetryAt.After(time.Now()) {
-			renews = fmt.Sprintf("%s, after a failure: %s", when(cert.RetryAt), cert.Error)
+			renews = when(cert.RetryAt)
 		} else if cert.Due != "" {
 			renews = "on the next run: " + cert.Due
+		}
+		if cert.Error != "" {
+			renews += ", after a failure: " + strings.Join(strings.Fields(cert.Error), " ")
 		}
 		rows = append(rows, []string{cert.Namespace + "/" + cert.Name, cmp.Or(strings.Join(cert.Names, ","), "-"), cert.Issuer, when(cert.NotAfter), renews})
 	}
@@ -86,6 +91,10 @@ func addResolverFlag(command *cobra.Command, opts *pipeline.Options) {
 	command.Flags().Func("dns-resolver", "where to ask whether validation records have arrived, as `HOST[:PORT]`", func(address string) error {
 		if _, _, err := net.SplitHostPort(address); err != nil {
 			address = net.JoinHostPort(strings.Trim(address, "[]"), "53")
+		}
+		host, port, _ := net.SplitHostPort(address)
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" || strings.ContainsAny(host, "/ ") {
+			return errors.New("give a host with an optional port, such as 1.1.1.1 or 10.0.0.2:53")
 		}
 		opts.DNSResolver = address
 		return nil

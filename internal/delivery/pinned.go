@@ -1,6 +1,7 @@
 package delivery
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"fmt"
@@ -8,10 +9,17 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/eso"
+)
+
+const (
+	// A change of digestKey makes the operator fetch at once.
+	digestKey = "bindery.dev/secret-digest"
+	batchKey  = "bindery.dev/pipeline-entry"
 )
 
 // DigestOfPublic is the Digest of a secret that changes with a public value,
@@ -39,9 +47,29 @@ func (b *Batch) ExternalSecret(s *Secret, store string) api.Object {
 		reference.Data = append(reference.Data, openchoreo.SecretData{SecretKey: key, RemoteRef: b.remoteRef(s, key)})
 	}
 	return &externalSecret{
-		TypeMeta: metav1.TypeMeta{APIVersion: eso.APIVersion, Kind: eso.Kind},
-		// A changed annotation makes the operator fetch at once.
-		ObjectMeta: metav1.ObjectMeta{Name: s.Name, Namespace: s.Namespace, Annotations: map[string]string{"bindery.dev/secret-digest": s.Digest}},
+		TypeMeta:   metav1.TypeMeta{APIVersion: eso.APIVersion, Kind: eso.Kind},
+		ObjectMeta: metav1.ObjectMeta{Name: s.Name, Namespace: s.Namespace, Annotations: map[string]string{digestKey: s.Digest, batchKey: b.Spec.Name}},
 		Spec:       eso.NewSpec(s.Name, store, reference),
 	}
+}
+
+// Made reports whether a manifest is one of the batch's ExternalSecrets.
+func (b *Batch) Made(manifest []byte) bool {
+	var object externalSecret
+	return bytes.Contains(manifest, []byte(batchKey)) && yaml.Unmarshal(manifest, &object) == nil && object.Annotations[batchKey] == b.Spec.Name
+}
+
+// AsDelivered returns a stand-in with the digest and the keys that a committed
+// ExternalSecret gave the real secret, or s itself if there is none.
+func (s *Secret) AsDelivered(manifest []byte) *Secret {
+	var object externalSecret
+	if yaml.Unmarshal(manifest, &object) != nil || object.Annotations[digestKey] == "" {
+		return s
+	}
+	delivered := *s
+	delivered.Digest, delivered.Value.Fields = object.Annotations[digestKey], maps.Clone(s.Value.Fields)
+	maps.DeleteFunc(delivered.Value.Fields, func(key string, _ []byte) bool {
+		return !slices.ContainsFunc(object.Spec.Data, func(data openchoreo.SecretData) bool { return data.SecretKey == key })
+	})
+	return &delivered
 }
