@@ -54,6 +54,9 @@ type Output struct {
 	// Resources also commits the built objects that are not of Bindery's kinds,
 	// one to a file. Secrets are never among them. The filters do not apply.
 	Resources bool `json:"resources,omitempty"`
+	// PullRequest proposes changes instead of pushing them. Outputs on one
+	// branch must agree on it.
+	PullRequest *PullRequest `json:"pullRequest,omitempty"`
 }
 
 // GitOutput is a folder on a branch.
