@@ -23,8 +23,16 @@ type PromoteRequest struct {
 	Prune bool
 	// ApprovedBy is recorded in the commit. Nothing checks who it names.
 	ApprovedBy string
-	// Force promotes a snapshot that has been rolled back.
+	// Force promotes a snapshot that has been rolled back. It opens no gate.
 	Force bool
+	// RequireHealthy refuses a Binding unless that very snapshot is live and
+	// healthy in From, as requireHealthy on the edge does.
+	RequireHealthy bool
+	// Live reads what runs in From. The default is the cluster of the Options.
+	Live Lister
+	// ProbeCommand runs the probes of Classes and Claims in a child process. It
+	// is the bindery executable and "probe-worker".
+	ProbeCommand []string
 }
 
 // Promote copies committed Bindings to the next environment, in one commit for
@@ -32,7 +40,12 @@ type PromoteRequest struct {
 func Promote(ctx context.Context, p *bindery.Pipeline, opts Options, request PromoteRequest) (*Report, error) {
 	return carryOut(ctx, p, opts, "promote", func(r *runner, s *stored) (move, error) {
 		platform, _ := catalog.New(s.platformObjects())
-		return (&promotion{request, r, s, platform}).choose()
+		promotion := &promotion{request, r, s, platform}
+		m, err := promotion.choose()
+		if err != nil {
+			return m, err
+		}
+		return m, promotion.checkHealth(ctx, m)
 	})
 }
 

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/pipeline"
 )
@@ -17,9 +19,13 @@ func newPromote(c *console) *cobra.Command {
 DeploymentPipeline, in one commit. It needs the outputs alone: no source, no key.
 
 COMPONENT is a component, a Claim, or KIND/CLAIM. A standalone API is promoted
-under its own name.`,
+under its own name.
+
+With --require-healthy, or requireHealthy on the edge, a Binding passes only if
+that very version is live and healthy where it comes from.`,
 		Example: `  bindery promote cart checkout --from development --to staging
   bindery promote --project shop --from staging --to production --dry-run
+  bindery promote cart --from staging --to production --require-healthy --context staging=eu-1
   bindery promote --all --prune --from staging --to production --approved-by "$APPROVER"`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
@@ -33,15 +39,33 @@ under its own name.`,
 	flags.BoolVar(&request.Prune, "prune", false, "also remove the Bindings whose Claims are gone; by itself, do only that")
 	flags.StringVar(&request.ApprovedBy, "approved-by", "", "who approved; recorded in the commit")
 	flags.BoolVar(&request.Force, "force", false, "promote a version that has been rolled back")
+	flags.BoolVar(&request.RequireHealthy, "require-healthy", false, "exit with 3 unless this very version is live and healthy in --from")
+	observed := addLiveFlags(command)
 	cobra.CheckErr(command.MarkFlagRequired("from"))
 	cobra.CheckErr(command.MarkFlagRequired("to"))
 	command.RunE = func(command *cobra.Command, args []string) error {
 		request.Components = args
 		return w.do(command.Context(), func(ctx context.Context, p *bindery.Pipeline, opts pipeline.Options) (*pipeline.Report, error) {
+			var err error
+			if request.ProbeCommand, err = probeCommand(); err == nil {
+				request.Live, err = observed.only(request.From)
+			}
+			if err != nil {
+				return refusedEarly(err)
+			}
 			return pipeline.Promote(ctx, p, opts, request)
 		})
 	}
 	return command
+}
+
+// refusedEarly is the outcome of a promotion that could not start.
+func refusedEarly(err error) (*pipeline.Report, error) {
+	report := &pipeline.Report{Stages: []pipeline.Stage{}}
+	if report.Problems, _ = errors.AsType[api.Problems](err); report.Problems == nil {
+		report.Error = err.Error()
+	}
+	return report, err
 }
 
 func addSelectorFlags(command *cobra.Command, selector *pipeline.Selector) {

@@ -1,0 +1,119 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
+)
+
+const requestTimeout = 30 * time.Second
+
+// Cluster lists from an API server. It is not safe for concurrent use.
+type Cluster struct {
+	discovery *discovery.DiscoveryClient
+	dynamic   dynamic.Interface
+	// resources holds what each apiVersion was last seen to serve.
+	resources map[string][]metav1.APIResource
+}
+
+// NewCluster makes no request.
+func NewCluster(config *rest.Config) (*Cluster, error) {
+	config = rest.CopyConfig(config)
+	// Requests go one at a time, which is limit enough.
+	config.Timeout, config.QPS, config.WarningHandler = requestTimeout, -1, rest.NoWarnings{}
+	discoverer, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	client, err := dynamic.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{discoverer, client, map[string][]metav1.APIResource{}}, nil
+}
+
+// List makes one request, once it knows the kind. Without an apiVersion it
+// takes every group that has the kind, and without a kind nothing.
+func (c *Cluster) List(ctx context.Context, apiVersion, kind, namespace string) ([]*unstructured.Unstructured, error) {
+	if kind == "" {
+		return nil, nil
+	}
+	if apiVersion == "" {
+		return c.listInAnyGroup(ctx, kind, namespace)
+	}
+	version, err := schema.ParseGroupVersion(apiVersion)
+	if err != nil {
+		return nil, err
+	}
+	resource, err := c.resource(ctx, version, kind)
+	if resource == nil {
+		return nil, err
+	}
+	if !resource.Namespaced {
+		namespace = ""
+	}
+	list, err := c.dynamic.Resource(version.WithResource(resource.Name)).Namespace(namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("list %s: %w", resource.Name, err)
+	}
+	objects := make([]*unstructured.Unstructured, len(list.Items))
+	for i := range list.Items {
+		objects[i] = &list.Items[i]
+		objects[i].SetManagedFields(nil)
+		redact(objects[i])
+	}
+	return objects, nil
+}
+
+func (c *Cluster) listInAnyGroup(ctx context.Context, kind, namespace string) (objects []*unstructured.Unstructured, err error) {
+	groups, err := c.discovery.ServerPreferredResourcesWithContext(ctx)
+	// One broken aggregated API must not hide the rest of the cluster.
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, fmt.Errorf("ask the cluster about its kinds: %w", err)
+	}
+	for _, group := range groups {
+		if slices.ContainsFunc(group.APIResources, func(r metav1.APIResource) bool { return r.Kind == kind }) {
+			some, err := c.List(ctx, group.GroupVersion, kind, namespace)
+			if err != nil {
+				return nil, err
+			}
+			objects = append(objects, some...)
+		}
+	}
+	return objects, nil
+}
+
+// Loose returns nothing: in a cluster everything has a kind.
+func (c *Cluster) Loose() map[string]any { return nil }
+
+// resource returns nil for a kind that is not served. It asks again each time,
+// since a CRD may arrive during a wait.
+func (c *Cluster) resource(ctx context.Context, version schema.GroupVersion, kind string) (*metav1.APIResource, error) {
+	name := version.String()
+	matches := func(r metav1.APIResource) bool { return r.Kind == kind && !strings.Contains(r.Name, "/") }
+	if !slices.ContainsFunc(c.resources[name], matches) {
+		root := "/apis"
+		if version.Group == "" {
+			root = "/api"
+		}
+		var served metav1.APIResourceList
+		if err := c.discovery.RESTClient().Get().AbsPath(root, name).Do(ctx).Into(&served); err != nil && !apierrors.IsNotFound(err) {
+			return nil, fmt.Errorf("ask the cluster about %s: %w", name, err)
+		}
+		c.resources[name] = served.APIResources
+	}
+	if i := slices.IndexFunc(c.resources[name], matches); i >= 0 {
+		return &c.resources[name][i], nil
+	}
+	return nil, nil
+}

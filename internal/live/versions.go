@@ -1,0 +1,99 @@
+package live
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// Component is one Claim and track, across its environments.
+type Component struct {
+	Project string `json:"project"`
+	Kind    string `json:"kind"`
+	Name    string `json:"name"`
+	// Versions follow the order of the DeploymentPipeline.
+	Versions []Version `json:"versions"`
+}
+
+// Version is what one environment has committed.
+type Version struct {
+	Environment string `json:"environment"`
+	// Tag is that of the main image, or an API's version.
+	Tag    string `json:"tag,omitempty"`
+	Digest string `json:"digest"`
+	// WaitingFor lists the next environments that lack this version. One that
+	// has been rolled back waits for none.
+	WaitingFor []string `json:"waitingFor,omitempty"`
+}
+
+// String has the digest too, since more than the image makes a version.
+func (v Version) String() string {
+	if v.Tag == "" {
+		return shortDigest(v.Digest)
+	}
+	return v.Tag + " (" + shortDigest(v.Digest) + ")"
+}
+
+// Versions compares the Bindings among objects along their promotion paths. It
+// also returns every environment on those paths, in their order.
+func Versions(objects []api.Object) (components []Component, environments []string) {
+	platform, _ := catalog.New(objects) // Releases reports its faults
+	bound := map[catalog.ID][]catalog.Binding{}
+	for _, o := range platform.Objects() {
+		if b, ok := catalog.AsBinding(o); ok {
+			bound[b.ID()] = append(bound[b.ID()], b)
+			graph, placed := platform.PromotionOf(b.Organization, b.Owner.ProjectName)
+			names := []string{b.Environment}
+			if placed {
+				names = slices.Concat([]string{graph.Entry()}, graph.Environments(), names)
+			}
+			for _, name := range names {
+				if !slices.Contains(environments, name) {
+					environments = append(environments, name)
+				}
+			}
+		}
+	}
+	for _, bindings := range bound {
+		slices.SortFunc(bindings, func(a, b catalog.Binding) int {
+			return slices.Index(environments, a.Environment) - slices.Index(environments, b.Environment)
+		})
+		components = append(components, componentOf(platform, bindings))
+	}
+	slices.SortFunc(components, func(a, b Component) int {
+		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	})
+	return components, environments
+}
+
+func componentOf(platform *catalog.Catalog, bindings []catalog.Binding) Component {
+	c := Component{Project: projectOf(bindings[0]), Kind: bindings[0].Kind, Name: bindings[0].Name()}
+	digests := map[string]string{}
+	var rolledBack []string
+	for _, b := range bindings {
+		digests[b.Environment], rolledBack = b.Digest(), append(rolledBack, b.RolledBack...)
+	}
+	for _, b := range bindings {
+		v := Version{Environment: b.Environment, Tag: tagOf(b), Digest: digests[b.Environment]}
+		if graph, placed := platform.PromotionOf(b.Organization, b.Owner.ProjectName); placed && !slices.Contains(rolledBack, v.Digest) {
+			targets := slices.Sorted(maps.Keys(graph.Targets(b.Environment)))
+			v.WaitingFor = slices.DeleteFunc(targets, func(target string) bool { return digests[target] == v.Digest })
+		}
+		c.Versions = append(c.Versions, v)
+	}
+	return c
+}
+
+func tagOf(b catalog.Binding) string {
+	if b.Workload == nil {
+		return b.Version
+	}
+	image, _, _ := strings.Cut(b.Workload.Containers[catalog.PrimaryContainer(b.Workload.Containers)].Image, "@")
+	_, tag, _ := strings.Cut(path.Base(image), ":")
+	return tag
+}
