@@ -234,7 +234,8 @@ func (i *issuance) ensure(ctx context.Context, o *order) {
 	}
 	asked := slices.ContainsFunc(r.Renew, o.isNamed)
 	force := asked && !r.renewed[o.key()]
-	if r.DryRun {
+	// Only shard 0 issues. The others deliver what it has.
+	if r.DryRun || r.Shard.Index > 0 {
 		if o.status, o.err = o.manager.Inspect(ctx, o.Spec); force {
 			o.status.Due = cmp.Or(o.status.Due, certs.DueForced)
 		}
@@ -287,7 +288,7 @@ func (i *issuance) pushed() bool {
 func (i *issuance) addTo(commits []*change) {
 	for _, state := range i.gitStates {
 		for _, c := range commits {
-			if c.branch.remote.URL == state.folder.branch.remote.URL && c.branch.name == state.folder.branch.name {
+			if i.r.Shard.Index == 0 && c.branch.remote.URL == state.folder.branch.remote.URL && c.branch.name == state.folder.branch.name {
 				c.files = append(c.files, changesOf(state.pending)...)
 			}
 		}

@@ -4,6 +4,7 @@
 package manifest
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -52,6 +53,13 @@ func (d *Decoder) value(node *yaml.Node, v reflect.Value, path string) {
 	}
 	if custom, ok := v.Addr().Interface().(json.Unmarshaler); ok {
 		d.custom(node, custom, path)
+		return
+	}
+	if data, ok := v.Addr().Interface().(*[]byte); ok {
+		var err error
+		if *data, err = base64.StdEncoding.DecodeString(node.Value); err != nil || node.Kind != yaml.ScalarNode {
+			d.errorf(node, path, "must be encoded in base64")
+		}
 		return
 	}
 	switch v.Kind() {

@@ -3,9 +3,7 @@ package acme
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	cmacme "github.com/cert-manager/cert-manager/pkg/apis/acme/v1"
 	"github.com/mholt/acmez/v3/acme"
@@ -59,34 +57,10 @@ func (a *attempt) authorize(ctx context.Context, current acme.Order) error {
 	return nil
 }
 
-// follows reports whether the solver of a name follows a CNAME. As in
-// cert-manager that is not the default, since a zone's wildcard CNAME would
-// send the record to wherever it points.
+// follows reports whether the solver of a name follows a delegating CNAME.
 func (i *issuer) follows(name string) bool {
-	follow, best := false, -1
-	for at, choice := range i.solvers.Choices {
-		if fit := fitOf(choice, name); fit > best {
-			follow, best = i.spec.Solvers[at].DNS01.CNAMEStrategy == cmacme.FollowStrategy, fit
-		}
-	}
-	return follow
-}
-
-// fitOf ranks a choice for a name as dns.Solvers does, and is -1 if it is not for it.
-func fitOf(choice dns.Choice, name string) int {
-	if len(choice.Names)+len(choice.Zones) == 0 {
-		return 0
-	}
-	if slices.ContainsFunc(choice.Names, func(n string) bool { return dns.Canonical(n) == name }) {
-		return math.MaxInt
-	}
-	fit := -1
-	for _, zone := range choice.Zones {
-		if zone = dns.Canonical(zone); strings.HasSuffix("."+name, "."+zone) {
-			fit = max(fit, len(zone))
-		}
-	}
-	return fit
+	at, err := i.solvers.Choose(name)
+	return err == nil && i.spec.Solvers[at].DNS01.CNAMEStrategy != cmacme.NoneStrategy
 }
 
 // whyInvalid finds the CA's reason, which is usually with a challenge.

@@ -176,10 +176,9 @@ func TestDelegatedChallenge(t *testing.T) {
 	other := f.DNS.AddZone("example.net", false)
 	f.DNS.Set(f.Zone, "_acme-challenge.example.com", "CNAME", "proof.example.net.")
 	f.DNS.Set(other, "proof.example.net", "TXT", "theirs")
-	// Only the solver that says so follows, and so not this CNAME, which leads to no zone.
+	// A wildcard is no delegation, and this one leads to no zone.
 	f.DNS.Set(other, "*.example.net", "CNAME", "balancer.example.org.")
-	f.issue("dnsNames: [example.com, shop.example.net]", `solvers: [{dns01: {`+route53+`}},
-  {selector: {dnsZones: [example.com]}, dns01: {cnameStrategy: Follow, `+route53+`}}]`)
+	f.issue("dnsNames: [example.com, shop.example.net]", `solvers: [{dns01: {`+route53+`}}]`)
 	if left := f.DNS.Records(other); len(left) != 2 || !slices.Equal(left[1].Values, []string{`"theirs"`}) {
 		t.Errorf("the other zone is left with %v", left)
 	}

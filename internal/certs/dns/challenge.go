@@ -89,7 +89,7 @@ func (s Solvers) group(challenges []Challenge) ([][]Record, error) {
 	for _, challenge := range challenges {
 		record := challenge.Record
 		record.Name = Canonical(record.Name)
-		i, err := s.choose(challenge.Domain)
+		i, err := s.Choose(challenge.Domain)
 		if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s record %s: %w", record.Type, record.Name, err))
 		} else if !slices.Contains(groups[i], record) {

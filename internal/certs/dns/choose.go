@@ -23,13 +23,13 @@ type Solvers struct {
 
 // Check returns an error if a certificate name has no solver. It calls nothing.
 func (s Solvers) Check(name string) error {
-	_, err := s.choose(name)
+	_, err := s.Choose(name)
 	return err
 }
 
-// choose returns the index of the choice with the exact name, else with the
+// Choose returns the index of the choice with the exact name, else with the
 // longest zone, else of the default. Among equals the first wins.
-func (s Solvers) choose(domain string) (int, error) {
+func (s Solvers) Choose(domain string) (int, error) {
 	name := Canonical(domain)
 	best, longest := -1, -1
 	for i, choice := range s.Choices {

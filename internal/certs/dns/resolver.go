@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -91,15 +92,21 @@ func values(reply *dns.Msg, name string, kind uint16) []string {
 	return found
 }
 
-// follow returns the end of the CNAME chain that starts at a name.
+// follow returns the end of the CNAME chain that starts at a name. A zone's
+// wildcard CNAME is no delegation: a record at the name takes its place.
 func (r resolver) follow(ctx context.Context, start string) (string, error) {
 	name := Canonical(start)
+	_, parent, _ := strings.Cut(name, ".")
+	wildcard, err := r.lookUp(ctx, "_bindery-wildcard."+parent, dns.TypeCNAME)
+	if err != nil {
+		return "", err
+	}
 	for range maxAliases + 1 {
 		targets, err := r.lookUp(ctx, name, dns.TypeCNAME)
 		if err != nil {
 			return "", err
 		}
-		if len(targets) == 0 {
+		if len(targets) == 0 || name == Canonical(start) && slices.Equal(targets, wildcard) {
 			return name, nil
 		}
 		name = targets[0]

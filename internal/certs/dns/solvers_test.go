@@ -95,7 +95,7 @@ func TestChoose(t *testing.T) {
 		"eu.example.com": 2, "*.eu.example.com": 2, "x.app.eu.example.com": 2, "Example.ORG": 2,
 		"app.EU.example.com.": 3, "*.example.com": 3,
 	} {
-		if got, err := s.choose(name); got != want || err != nil {
+		if got, err := s.Choose(name); got != want || err != nil {
 			t.Errorf("%s: got choice %d, %v; want %d", name, got, err, want)
 		}
 	}

@@ -2,7 +2,6 @@ package issuers
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/url"
@@ -68,23 +67,10 @@ func certManagerSpec(ref api.Ref, issuer *yaml.RNode) (cmapi.IssuerSpec, error) 
 			return object.Spec, invalid(ref, "spec."+kind, "is not supported; use acme, ca or selfSigned, or leave this issuer to cert-manager")
 		}
 	}
-	// Bytes are base64 in an object, and the decoder would want a list.
-	issuer = issuer.Copy()
-	var bundle []byte
-	if node := lookup(issuer, "spec", "acme", "caBundle"); !yaml.IsMissingOrNull(node) {
-		var err error
-		if bundle, err = base64.StdEncoding.DecodeString(node.YNode().Value); err != nil || node.YNode().Kind != yaml.ScalarNode {
-			return object.Spec, invalid(ref, "spec.acme.caBundle", "must be PEM, encoded in base64")
-		}
-		node.SetYNode(&yaml.Node{Kind: yaml.SequenceNode})
-	}
 	if err := decode(issuer, cmapi.SchemeGroupVersion.String(), &object); err != nil {
 		return object.Spec, err
 	}
 	spec := object.Spec
-	if spec.ACME != nil {
-		spec.ACME.CABundle = bundle
-	}
 	given := []bool{spec.ACME != nil, spec.CA != nil, spec.SelfSigned != nil}
 	if first := slices.Index(given, true); first < 0 || slices.Contains(given[first+1:], true) {
 		return spec, invalid(ref, "spec", "must have exactly one of acme, ca and selfSigned: {}")
