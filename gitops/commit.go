@@ -16,6 +16,7 @@ import (
 	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/gitsign"
 )
 
 // Commit is a commit to be made.
@@ -41,34 +42,47 @@ var (
 	divider = regexp.MustCompile(`(?m)^(---(\s|$)|. -+ >8 -+$)`)
 )
 
-// pack returns the commit on top of base, and a pack of the objects that base
-// lacks. The hash is zero if the commit would change nothing.
-func (c Commit) pack(base *Snapshot) (plumbing.Hash, []byte, error) {
-	b := treeBuilder{base: base, added: memory.NewStorage(), problems: c.check()}
-	tree, err := b.build(c.Changes)
-	if err != nil || tree == base.root {
-		return plumbing.ZeroHash, nil, err
+// draft is a commit whose tree is built, and whose parents are yet to be chosen.
+type draft struct {
+	Commit
+	treeBuilder
+	tree plumbing.Hash
+}
+
+// draft applies c to base. It returns nil if that would change nothing.
+func (c Commit) draft(base *Snapshot) (d *draft, err error) {
+	d = &draft{Commit: c, treeBuilder: treeBuilder{base: base, added: memory.NewStorage(), problems: c.check()}}
+	if d.tree, err = d.build(c.Changes); err != nil || d.tree == base.root {
+		return nil, err
 	}
+	return d, nil
+}
+
+// pack returns the commit, signed if there is a key, and a pack of the objects
+// that the base lacks.
+func (d *draft) pack(parents []plumbing.Hash, key map[string][]byte) (plumbing.Hash, []byte, error) {
 	author := object.Signature{
-		Name:  cmp.Or(strings.TrimSpace(c.Author.Name), "Bindery"),
-		Email: cmp.Or(strings.TrimSpace(c.Author.Email), "bindery@localhost"),
+		Name:  cmp.Or(strings.TrimSpace(d.Author.Name), "Bindery"),
+		Email: cmp.Or(strings.TrimSpace(d.Author.Email), "bindery@localhost"),
 		When:  time.Now().UTC(),
 	}
-	commit := object.Commit{Author: author, Committer: author, Message: c.text(), TreeHash: tree}
-	if !base.commit.IsZero() {
-		commit.ParentHashes = []plumbing.Hash{base.commit}
+	commit := object.Commit{Author: author, Committer: author, Message: d.text(), TreeHash: d.tree, ParentHashes: parents}
+	if key != nil {
+		if err := gitsign.Sign(&commit, key); err != nil {
+			return plumbing.ZeroHash, nil, err
+		}
 	}
 	encoded := &plumbing.MemoryObject{}
 	if err := commit.Encode(encoded); err != nil {
 		return plumbing.ZeroHash, nil, err
 	}
-	hash, err := b.add(encoded)
+	hash, err := d.add(encoded)
 	if err != nil {
 		return plumbing.ZeroHash, nil, err
 	}
 	// A window of 0 skips the search for deltas, which costs more than it saves.
 	var pack bytes.Buffer
-	_, err = packfile.NewEncoder(&pack, b.added, false).Encode(slices.Collect(maps.Keys(b.added.Objects)), 0)
+	_, err = packfile.NewEncoder(&pack, d.added, false).Encode(slices.Collect(maps.Keys(d.added.Objects)), 0)
 	return hash, pack.Bytes(), err
 }
 

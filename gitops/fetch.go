@@ -31,6 +31,23 @@ func (r Remote) Tip(ctx context.Context, branch string) (*Snapshot, error) {
 }
 
 func (r Remote) fetch(ctx context.Context, ref Ref, mayBeNew bool) (*Snapshot, error) {
+	if r.tokens == nil {
+		r.tokens = &gitwire.TokenCache{}
+	}
+	s, err := r.snapshot(ctx, ref, mayBeNew)
+	if _, refused := errors.AsType[gitwire.Refusal](err); refused && r.Sparse {
+		// A server may take filters, but not this one.
+		r.Sparse = false
+		s, err = r.snapshot(ctx, ref, mayBeNew)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.tokens = r.tokens
+	return s, nil
+}
+
+func (r Remote) snapshot(ctx context.Context, ref Ref, mayBeNew bool) (*Snapshot, error) {
 	if err := ref.check(); err != nil {
 		return nil, err
 	}
@@ -59,11 +76,14 @@ func (r Remote) fetch(ctx context.Context, ref Ref, mayBeNew bool) (*Snapshot, e
 	if name.IsTag() {
 		want = session.Refs.References[name.String()]
 	}
-	objects, _, err := session.Fetch([]plumbing.Hash{want}, 1)
-	if err != nil {
+	query, got := gitwire.Query{Wants: []plumbing.Hash{want}, Depth: 1}, fetched{roots: session.Refs.Shallows}
+	if offers := session.Refs.Capabilities.Supports; r.Sparse && offers(capability.Filter) && offers(capability.AllowReachableSHA1InWant) {
+		query.Filter, got.omitted = packp.FilterBlobNone(), r.omittedBlobs(ctx, commit, name)
+	}
+	if got.objects, _, err = session.Fetch(query); err != nil {
 		return nil, err
 	}
-	return newSnapshot(fetched{objects, session.Refs.Shallows}, commit, name)
+	return newSnapshot(got, commit, name)
 }
 
 // fetched is part of a repository. Nothing changes it once it has arrived.
@@ -71,6 +91,8 @@ type fetched struct {
 	objects *memory.Storage
 	// roots are the commits whose parents the remote lacks, being shallow itself.
 	roots []plumbing.Hash
+	// omitted is set if objects has no blobs, and finds objects that have one.
+	omitted func(blob plumbing.Hash) (fetched, error)
 }
 
 func (f fetched) has(hash plumbing.Hash) bool {
@@ -94,7 +116,7 @@ func (r Remote) fetchCommit(ctx context.Context, commit plumbing.Hash, depth int
 		}
 		got, more := fetched{roots: session.Refs.Shallows}, false
 		if len(wants) > 0 {
-			got.objects, more, err = session.Fetch(wants, depth)
+			got.objects, more, err = session.Fetch(gitwire.Query{Wants: wants, Depth: depth})
 		}
 		session.Close()
 		_, refused := errors.AsType[gitwire.Refusal](err)

@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
@@ -116,19 +117,32 @@ func (s *Snapshot) info(e object.TreeEntry) fileInfo {
 	case filemode.Executable:
 		info.mode = 0o755
 	}
-	// A blob that the server left out is reported when it is read.
-	info.size, _ = s.objects.EncodedObjectSize(e.Hash)
+	info.from, info.blob = &s.fetched, e.Hash
 	return info
 }
 
 type fileInfo struct {
 	name string
-	size int64
 	mode fs.FileMode
+	// from is nil for a folder.
+	from *fetched
+	blob plumbing.Hash
+}
+
+// Size is worked out late, so that listing a sparse folder fetches nothing. A
+// blob that cannot be had is reported when it is read.
+func (i fileInfo) Size() int64 {
+	if i.from == nil {
+		return 0
+	}
+	blob, err := i.from.blob(i.blob)
+	if err != nil {
+		return 0
+	}
+	return blob.Size()
 }
 
 func (i fileInfo) Name() string       { return i.name }
-func (i fileInfo) Size() int64        { return i.size }
 func (i fileInfo) Mode() fs.FileMode  { return i.mode }
 func (i fileInfo) ModTime() time.Time { return time.Time{} }
 func (i fileInfo) IsDir() bool        { return i.mode.IsDir() }

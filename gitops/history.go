@@ -32,7 +32,7 @@ func (r Remote) History(ctx context.Context, base *Snapshot, path string) iter.S
 		// version is credited to ever older commits until one has other content.
 		var version Version
 		var blob plumbing.Hash
-		for step, err := range r.firstParents(ctx, base.fetched, base.commit, base.name) {
+		for step, err := range r.after(base).firstParents(ctx, base.fetched, base.commit, base.name) {
 			var older plumbing.Hash
 			if err == nil {
 				older, err = step.blobAt(path)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -27,12 +28,23 @@ func (r Remote) Push(ctx context.Context, base *Snapshot, c Commit) (commit stri
 	if !base.name.IsBranch() {
 		return "", r.named(errors.New("the base of a commit must be the tip of a branch"))
 	}
-	hash, pack, err := c.pack(base)
-	if err != nil || hash.IsZero() {
+	d, err := c.draft(base)
+	if d == nil {
 		return "", r.named(err)
 	}
-	if err := r.push(ctx, packp.Command{Name: base.name, Old: base.commit, New: hash}, pack); err != nil {
-		return "", r.named(fmt.Errorf("push to %s: %w", base.Ref(), err))
+	return r.after(base).commit(ctx, d, base)
+}
+
+// commit pushes d to the branch whose tip is onto, with that tip, if there is
+// one, and merged as its parents.
+func (r Remote) commit(ctx context.Context, d *draft, onto *Snapshot, merged ...plumbing.Hash) (string, error) {
+	parents := slices.DeleteFunc(append([]plumbing.Hash{onto.commit}, merged...), plumbing.Hash.IsZero)
+	hash, pack, err := d.pack(parents, r.SigningKey)
+	if err != nil {
+		return "", r.named(err)
+	}
+	if err := r.push(ctx, packp.Command{Name: onto.name, Old: onto.commit, New: hash}, pack); err != nil {
+		return "", r.named(fmt.Errorf("push to %s: %w", onto.Ref(), err))
 	}
 	return hash.String(), nil
 }
@@ -42,8 +54,11 @@ func (r Remote) push(ctx context.Context, update packp.Command, pack []byte) err
 	if err != nil {
 		return err
 	}
-	if session.Refs.References[update.Name.String()] != update.Old {
+	if tip := session.Refs.References[update.Name.String()]; tip != update.Old {
 		session.Close()
+		if tip.IsZero() && update.Action() == packp.Delete {
+			return nil
+		}
 		return ErrMoved
 	}
 	err = session.Push(update, pack)
@@ -60,7 +75,7 @@ func (r Remote) push(ctx context.Context, update packp.Command, pack []byte) err
 func (r Remote) settle(ctx context.Context, update packp.Command, failure error) error {
 	_, refused := errors.AsType[gitwire.Refusal](failure)
 	unknown := func(err error) error {
-		if refused {
+		if refused || update.Action() == packp.Delete {
 			return failure
 		}
 		return fmt.Errorf("%v; commit %s may have landed, but reading the branch failed: %w", failure, update.New, err)
@@ -76,6 +91,12 @@ func (r Remote) settle(ctx context.Context, update packp.Command, failure error)
 		tip := refs.References[update.Name.String()]
 		if tip == update.Old {
 			continue
+		}
+		if update.Action() == packp.Delete {
+			if tip.IsZero() {
+				return nil
+			}
+			return ErrMoved
 		}
 		// After a refusal even an identical commit is another writer's.
 		if refused || tip.IsZero() {

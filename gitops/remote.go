@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -33,6 +34,11 @@ type Remote struct {
 	// Credentials is the data of a Secret with Flux's key names. HTTP takes
 	// username and password, or bearerToken, and ca.crt or caFile. SSH takes
 	// identity, known_hosts, and password if the identity is encrypted.
+	//
+	// A GitHub App is githubAppID, githubAppPrivateKey, githubAppInstallationID
+	// or githubAppInstallationOwner, and perhaps githubAppBaseURL. A proxy is
+	// proxy.address, perhaps with proxy.username and proxy.password; without
+	// one, HTTPS_PROXY, HTTP_PROXY, NO_PROXY and, for SSH, ALL_PROXY apply.
 	Credentials map[string][]byte
 	// Ambient uses what the user has when there are no Credentials.
 	//
@@ -49,6 +55,16 @@ type Remote struct {
 	//	CI_JOB_TOKEN                                  CI_SERVER_URL
 	//	GITEA_TOKEN                                   GITEA_SERVER_URL
 	Ambient bool
+	// SigningKey, if not nil, signs what Push and Propose commit. It is the data
+	// of a Secret with Flux's key names: git.asc and perhaps passphrase for PGP,
+	// or identity and perhaps password for SSH.
+	SigningKey map[string][]byte
+	// Sparse is for a caller that reads few files. Where the server allows it, a
+	// Snapshot of a branch or tag then fetches a file's content when it is first
+	// needed, under the context given to Tip or Fetch.
+	Sparse bool
+
+	tokens *gitwire.TokenCache
 }
 
 // String returns the URL with no credentials in it.
@@ -58,9 +74,35 @@ func (r Remote) String() string { return gitwire.Redact(r.URL) }
 // resolve against a folder of its own. A file URL is not one.
 func IsLocal(url string) bool { return gitwire.IsLocal(url) }
 
+// HTTPClient returns a client for a hosting service's API, with the remote's
+// certificate authority, proxy and time-out. It adds no credentials to a
+// request, and follows no redirect to another server.
+func (r Remote) HTTPClient() (*http.Client, error) {
+	client, err := r.target().Client()
+	return client, r.named(err)
+}
+
+// Token returns the password or token that the remote logs in with, or a GitHub
+// App's installation token, for a hosting service's API. For an SSH remote it
+// is bearerToken or the App in Credentials, or what Ambient finds for HTTPS on
+// the same host. Having none is api.Problems.
+func (r Remote) Token(ctx context.Context) (string, error) {
+	token, err := r.target().Token(ctx)
+	return token, r.named(err)
+}
+
+func (r Remote) target() gitwire.Target {
+	return gitwire.Target{URL: r.URL, Credentials: r.Credentials, Ambient: r.Ambient, Patience: patience, Tokens: r.tokens}
+}
+
 func (r Remote) open(ctx context.Context, service gitwire.Service) (*gitwire.Session, error) {
-	target := gitwire.Target{URL: r.URL, Credentials: r.Credentials, Ambient: r.Ambient, Patience: patience}
-	return gitwire.Open(ctx, target, service)
+	return gitwire.Open(ctx, r.target(), service)
+}
+
+// after returns r with the token, if any, that fetching base obtained.
+func (r Remote) after(base *Snapshot) Remote {
+	r.tokens = base.tokens
+	return r
 }
 
 // named puts the repository in front of an error, or of each problem that has

@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/object"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/gitwire"
 )
 
 // Snapshot is the files of one commit, as a read-only file system that is safe
@@ -25,7 +26,8 @@ type Snapshot struct {
 	commit plumbing.Hash
 	root   plumbing.Hash
 	// trees holds the entries of each folder, sorted by name.
-	trees map[plumbing.Hash][]object.TreeEntry
+	trees  map[plumbing.Hash][]object.TreeEntry
+	tokens *gitwire.TokenCache
 }
 
 func newSnapshot(from fetched, hash plumbing.Hash, name plumbing.ReferenceName) (*Snapshot, error) {
@@ -151,7 +153,7 @@ func isFolder(e object.TreeEntry) bool { return e.Mode == filemode.Dir || e.Mode
 
 // content returns a copy of a blob, never nil.
 func (f fetched) content(hash plumbing.Hash) ([]byte, error) {
-	blob, err := f.objects.EncodedObject(plumbing.BlobObject, hash)
+	blob, err := f.blob(hash)
 	if err != nil {
 		return nil, err
 	}

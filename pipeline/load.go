@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ type branch struct {
 	// url is as the Pipeline has it, less any credentials.
 	url, name string
 	author    *bindery.Author
+	signing   *bindery.Signing
 	tip       *gitops.Snapshot
 	folders   []string
 }
@@ -100,14 +102,20 @@ func (r *runner) openBranch(ctx context.Context, s *stored, tree *built, spec bi
 	if err != nil {
 		return nil, err
 	}
-	b := &branch{remote: remote, url: gitops.Remote{URL: spec.URL}.String(), name: cmp.Or(spec.Branch, "main"), author: spec.Author}
+	b := &branch{remote: remote, url: gitops.Remote{URL: spec.URL}.String(), name: cmp.Or(spec.Branch, "main"), author: spec.Author, signing: spec.Signing}
 	for _, other := range s.branches {
 		if other.remote.URL == remote.URL && other.name == b.name {
 			if spec.Author != nil && (other.author == nil || *other.author != *spec.Author) {
 				r.errorf(field+".author", "differs from that of an earlier output on this branch, and they share one commit; give both the same")
 			}
+			if spec.Signing != nil && !reflect.DeepEqual(spec.Signing, other.signing) {
+				r.errorf(field+".signing", "differs from that of an earlier output on this branch, and they share one commit; give both the same")
+			}
 			return other, nil
 		}
+	}
+	if b.remote.SigningKey, err = r.signingKey(ctx, spec.Signing, secrets, field+".signing"); err != nil {
+		return nil, err
 	}
 	s.branches = append(s.branches, b)
 	b.tip, err = remote.Tip(ctx, b.name)

@@ -27,19 +27,16 @@ type smartHTTP struct {
 }
 
 func newHTTP(ctx context.Context, t Target, u *url.URL, service Service) (connection, error) {
-	given, err := givenLogin(t, u.User)
+	given, err := givenLogin(ctx, t, u.User)
 	if err != nil {
 		return nil, err
 	}
-	tlsConfig, err := trust(t)
+	transport, err := t.transport()
 	if err != nil {
 		return nil, err
 	}
-	c := &smartHTTP{ctx: ctx, base: u, service: "git-" + string(service)}
-	c.client = &http.Client{
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: tlsConfig},
-		CheckRedirect: c.redirect,
-	}
+	c := &smartHTTP{ctx: ctx, base: u, service: "git-" + string(service), secrets: t.proxySecrets()}
+	c.client = &http.Client{Transport: transport, CheckRedirect: c.redirect}
 	c.use(given)
 	if t.usesAmbient() && given.secret == "" && given.user == "" {
 		c.untried = append(c.untried, tokenLogin, helperLogin)
@@ -163,6 +160,8 @@ func (c *smartHTTP) statusError(res *http.Response) error {
 		return errors.New("authentication required; give a username and password, or a token")
 	case code == http.StatusUnauthorized:
 		return quoting(errors.New("authentication failed; check the credentials"), words)
+	case code == http.StatusProxyAuthRequired:
+		return errProxyLogin
 	default:
 		return quoting(fmt.Errorf("the server answered %d %s", code, http.StatusText(code)), words)
 	}
@@ -175,8 +174,10 @@ func (c *smartHTTP) explain(err error, _ bool) error {
 	return err
 }
 
-func (c *smartHTTP) redact(text string) string {
-	for _, secret := range c.secrets {
+func (c *smartHTTP) redact(text string) string { return redact(text, c.secrets) }
+
+func redact(text string, secrets []string) string {
+	for _, secret := range secrets {
 		text = strings.ReplaceAll(text, secret, "***")
 	}
 	return text

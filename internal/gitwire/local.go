@@ -19,7 +19,7 @@ const gitFatal = 128
 // startLocal runs Git's own service, since go-git's does not check the old
 // value of a ref and so loses concurrent pushes.
 func startLocal(ctx context.Context, path string, service Service) (connection, error) {
-	cmd := gitCommand(ctx, "-c", "uploadpack.allowAnySHA1InWant=true", string(service), "--", path)
+	cmd := gitCommand(ctx, "-c", "uploadpack.allowAnySHA1InWant=true", "-c", "uploadpack.allowFilter=true", string(service), "--", path)
 	p := &pipe{stderr: &transcript{}, wait: sync.OnceValue(cmd.Wait), missing: func(exit error) bool {
 		status, ok := errors.AsType[*exec.ExitError](exit)
 		return ok && status.ExitCode() == gitFatal

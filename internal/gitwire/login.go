@@ -46,9 +46,14 @@ func (l login) secrets() []string {
 }
 
 // givenLogin returns the login in the credentials, or else the one in the URL.
-func givenLogin(t Target, inURL *url.Userinfo) (login, error) {
+func givenLogin(ctx context.Context, t Target, inURL *url.Userinfo) (login, error) {
 	user, password, token := t.text("username"), t.text("password"), t.text("bearerToken")
 	switch {
+	case t.isApp() && (token != "" || password != ""):
+		return login{}, api.Invalidf("the credentials have both a GitHub App and a password or bearerToken; keep one")
+	case t.isApp():
+		token, err := t.appToken(ctx)
+		return login{user: "x-access-token", secret: token}, err
 	case token != "" && password != "":
 		return login{}, api.Invalidf("the credentials have both password and bearerToken; keep one")
 	case strings.ContainsFunc(token, unicode.IsControl):
@@ -61,8 +66,8 @@ func givenLogin(t Target, inURL *url.Userinfo) (login, error) {
 		return login{}, api.Invalidf("the credentials have an SSH identity but the URL is HTTP; use an ssh:// URL, or username and password")
 	case user != "" || password != "":
 		return login{}, api.Invalidf("the credentials need both username and password")
-	case len(t.Credentials) > 0 && t.text("ca.crt") == "" && t.text("caFile") == "":
-		return login{}, api.Invalidf("the credentials have none of the keys username, password, bearerToken and ca.crt")
+	case len(t.Credentials) > 0 && t.text("ca.crt") == "" && t.text("caFile") == "" && t.text("proxy.address") == "":
+		return login{}, api.Invalidf("the credentials have none of the keys username, password, bearerToken, githubAppID, ca.crt and proxy.address")
 	}
 	password, _ = inURL.Password()
 	return login{user: inURL.Username(), secret: password}, nil

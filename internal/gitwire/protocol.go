@@ -23,22 +23,63 @@ type Refusal string
 
 func (r Refusal) Error() string { return "the server refused: " + string(r) }
 
-// Fetch returns the wanted commits with their trees, and their ancestors down
-// to depth commits in all. It reports whether that left any history out.
-func (s *Session) Fetch(wants []plumbing.Hash, depth int) (objects *memory.Storage, more bool, err error) {
-	req := packp.NewUploadPackRequest()
-	req.Wants = wants
-	// Nothing is negotiated, but Azure DevOps turns away clients without multi_ack.
-	req.Capabilities, err = s.agree(capability.Shallow, capability.Sideband64k, capability.OFSDelta,
-		capability.NoProgress, capability.MultiACKDetailed)
+// Query says what to fetch.
+type Query struct {
+	Wants []plumbing.Hash
+	// Depth is how many commits to go down from each of Wants, itself included.
+	// It is 0 for blobs.
+	Depth int
+	// Filter leaves objects out, if the server takes filters.
+	Filter packp.Filter
+	// Have is a commit whose trees and blobs, but not its parents, are all in
+	// Held. The server need not send those again.
+	Have plumbing.Hash
+	Held *memory.Storage
+}
+
+func (s *Session) request(q Query) (req *packp.UploadPackRequest, err error) {
+	req = packp.NewUploadPackRequest()
+	req.Wants = q.Wants
+	// Azure DevOps turns away clients without multi_ack.
+	wanted := []capability.Capability{capability.Shallow, capability.Sideband64k, capability.OFSDelta, capability.NoProgress, capability.MultiACKDetailed}
+	if q.Filter != "" && s.Refs.Capabilities.Supports(capability.Filter) {
+		req.Filter, wanted = q.Filter, append(wanted, capability.Filter)
+	}
+	if s.Refs.Capabilities.Supports(capability.Shallow) {
+		req.Depth = packp.DepthCommits(q.Depth)
+		if req.Filter == "" && q.Held != nil {
+			req.Haves, req.Shallows = []plumbing.Hash{q.Have}, []plumbing.Hash{q.Have}
+			wanted = append(wanted, capability.ThinPack)
+		}
+	}
+	req.Capabilities, err = s.agree(wanted...)
+	return req, err
+}
+
+// thinStorage takes a pack whose deltas may be against objects already held.
+type thinStorage struct {
+	*memory.Storage
+	held *memory.Storage
+}
+
+func (s thinStorage) EncodedObject(kind plumbing.ObjectType, hash plumbing.Hash) (plumbing.EncodedObject, error) {
+	if s.held != nil && s.held.HasEncodedObject(hash) == nil {
+		return s.held.EncodedObject(kind, hash)
+	}
+	return s.Storage.EncodedObject(kind, hash)
+}
+
+// Fetch returns the objects of a query, and whether its depth left history out.
+func (s *Session) Fetch(q Query) (objects *memory.Storage, more bool, err error) {
+	req, err := s.request(q)
 	if err != nil {
 		return nil, false, err
 	}
-	if req.Capabilities.Supports(capability.Shallow) {
-		req.Depth = packp.DepthCommits(depth)
-	}
 	var request bytes.Buffer
 	if err := req.UploadRequest.Encode(&request); err != nil {
+		return nil, false, err
+	}
+	if err := req.UploadHaves.Encode(&request, false); err != nil {
 		return nil, false, err
 	}
 	if err := pktline.NewEncoder(&request).EncodeString("done\n"); err != nil {
@@ -56,7 +97,7 @@ func (s *Session) Fetch(wants []plumbing.Hash, depth int) (objects *memory.Stora
 		return nil, false, s.cause(s.conn.explain(err, false))
 	}
 	objects = memory.NewStorage()
-	if err := packfile.UpdateObjectStorage(objects, demux(req.Capabilities, res, nil)); err != nil {
+	if err := packfile.UpdateObjectStorage(thinStorage{objects, q.Held}, demux(req.Capabilities, res, nil)); err != nil {
 		return nil, false, s.cause(s.conn.explain(err, false))
 	}
 	for _, boundary := range res.Shallows {
@@ -70,7 +111,9 @@ func (s *Session) Fetch(wants []plumbing.Hash, depth int) (objects *memory.Stora
 func (s *Session) Push(update packp.Command, pack []byte) error {
 	req := packp.NewReferenceUpdateRequest()
 	req.Commands = []*packp.Command{&update}
-	req.Packfile = io.NopCloser(bytes.NewReader(pack))
+	if update.Action() != packp.Delete {
+		req.Packfile = io.NopCloser(bytes.NewReader(pack))
+	}
 	var err error
 	if req.Capabilities, err = s.agree(capability.ReportStatus, capability.Sideband64k); err != nil {
 		return err

@@ -35,6 +35,8 @@ type Target struct {
 	Ambient bool
 	// Patience is how long a connection may carry no data.
 	Patience time.Duration
+	// Tokens, if set, keeps a GitHub App's token from one session to the next.
+	Tokens *TokenCache
 }
 
 func (t Target) usesAmbient() bool { return t.Ambient && len(t.Credentials) == 0 }

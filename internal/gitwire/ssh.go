@@ -26,7 +26,7 @@ func dialSSH(ctx context.Context, t Target, u *url.URL, service Service) (connec
 	}
 	address := net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), "22"))
 	known := knownKeysOf(hosts, address)
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+	conn, err := t.dial(ctx, address)
 	if err != nil {
 		return nil, err
 	}

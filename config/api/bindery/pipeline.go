@@ -72,6 +72,8 @@ type GitOutput struct {
 	SecretRef *SecretRef `json:"secretRef,omitempty"`
 	// Author defaults to Bindery.
 	Author *Author `json:"author,omitempty"`
+	// Signing has every commit to the branch signed.
+	Signing *Signing `json:"signing,omitempty"`
 }
 
 // Author is the author and committer of a commit.
