@@ -45,8 +45,12 @@ func (s *statusCommand) printEntity(indent string, e status.Status) {
 	for _, p := range probes {
 		causes = append(causes, p.Message)
 	}
-	if slices.ContainsFunc(causes, func(cause string) bool { return cause != "" && strings.HasSuffix(e.Message, cause) }) {
-		e.Message = ""
+	// A message is "<the entity's own>; <part>: <cause>".
+	for _, cause := range causes {
+		if rest, ok := strings.CutSuffix(e.Message, ": "+cause); ok {
+			e.Message = rest[:max(0, strings.LastIndex(rest, "; "))]
+			break
+		}
 	}
 	s.printVerdict(indent, e.Name, e.Phase, e.Message)
 	indent += "  "

@@ -97,8 +97,7 @@ func Judge(ctx context.Context, releases []Release, from Lister, evaluator statu
 			return nil, err
 		}
 		for i, v := range probed {
-			v.Probes, v.Details = results[i].Probes, results[i].Details
-			v.Conditions = slices.DeleteFunc(results[i].Conditions, func(c status.Condition) bool { return c.Source == "" })
+			v.Probes, v.Conditions = results[i].Probes, results[i].Conditions
 		}
 	}
 	for i, r := range releases {
