@@ -1,0 +1,68 @@
+package pullrequest
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/google/go-github/v92/github"
+)
+
+type gitHub struct {
+	client      *github.Client
+	owner, name string
+}
+
+func newGitHub(client *http.Client, apiURL, token, owner, name string) (forge, error) {
+	c, err := github.NewClient(github.WithHTTPClient(client), github.WithAuthToken(token), github.WithURLs(new(apiURL+"/"), nil))
+	return gitHub{c, owner, name}, err
+}
+
+func (g gitHub) find(ctx context.Context, head, base string) (*request, error) {
+	options := &github.PullRequestListOptions{State: "open", Head: g.owner + ":" + head, Base: base, ListOptions: github.ListOptions{PerPage: 100}}
+	for {
+		page, response, err := g.client.PullRequests.List(ctx, g.owner, g.name, options)
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range page {
+			// An organization can hold a fork of its own repository.
+			if p.GetHead().GetRef() == head && p.GetHead().GetRepo().GetID() == p.GetBase().GetRepo().GetID() {
+				return fromGitHub(p), nil
+			}
+		}
+		if options.Page = response.NextPage; options.Page == 0 {
+			return nil, nil
+		}
+	}
+}
+
+func fromGitHub(p *github.PullRequest) *request {
+	r := &request{number: int64(p.GetNumber()), url: p.GetHTMLURL(), title: p.GetTitle(), body: p.GetBody()}
+	for _, label := range p.Labels {
+		r.labels = append(r.labels, label.GetName())
+	}
+	return r
+}
+
+func (g gitHub) create(ctx context.Context, r request) (*request, error) {
+	p, _, err := g.client.PullRequests.Create(ctx, g.owner, g.name, github.CreatePullRequest{Title: &r.title, Body: &r.body, Head: r.head, Base: r.base})
+	if err != nil {
+		return nil, err
+	}
+	return fromGitHub(p), nil
+}
+
+func (g gitHub) edit(ctx context.Context, number int64, title, body string) error {
+	_, _, err := g.client.PullRequests.Edit(ctx, g.owner, g.name, int(number), &github.PullRequest{Title: &title, Body: &body})
+	return err
+}
+
+func (g gitHub) label(ctx context.Context, number int64, names []string) error {
+	_, _, err := g.client.Issues.AddLabelsToIssue(ctx, g.owner, g.name, int(number), names)
+	return err
+}
+
+func (g gitHub) close(ctx context.Context, number int64) error {
+	_, _, err := g.client.PullRequests.Edit(ctx, g.owner, g.name, int(number), &github.PullRequest{State: new("closed")})
+	return err
+}

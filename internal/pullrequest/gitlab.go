@@ -1,0 +1,75 @@
+package pullrequest
+
+import (
+	"context"
+	"net/http"
+
+	gitlab "gitlab.com/gitlab-org/api/client-go/v2"
+	"golang.org/x/oauth2"
+)
+
+type gitLab struct {
+	requests gitlab.MergeRequestsServiceInterface
+	project  string
+}
+
+func newGitLab(client *http.Client, apiURL, token, project string) (forge, error) {
+	// As a bearer token, GitLab takes access tokens and OAuth tokens alike.
+	source := gitlab.OAuthTokenSource{TokenSource: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})}
+	c, err := gitlab.NewAuthSourceClient(source, gitlab.WithHTTPClient(client), gitlab.WithBaseURL(apiURL), gitlab.WithOnlyIdempotentRetries())
+	if err != nil {
+		return nil, err
+	}
+	return gitLab{c.MergeRequests, project}, nil
+}
+
+func (g gitLab) find(ctx context.Context, head, base string) (*request, error) {
+	options := &gitlab.ListProjectMergeRequestsOptions{State: new("opened"), SourceBranch: &head, TargetBranch: &base, ListOptions: gitlab.ListOptions{PerPage: 100}}
+	for {
+		page, response, err := g.requests.ListProjectMergeRequests(g.project, options, gitlab.WithContext(ctx))
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range page {
+			if m.SourceBranch == head && m.SourceProjectID == m.TargetProjectID {
+				return fromGitLab(m), nil
+			}
+		}
+		if options.Page = response.NextPage; options.Page == 0 {
+			return nil, nil
+		}
+	}
+}
+
+func fromGitLab(m *gitlab.BasicMergeRequest) *request {
+	return &request{number: m.IID, url: m.WebURL, title: m.Title, body: m.Description, labels: m.Labels}
+}
+
+func (g gitLab) create(ctx context.Context, r request) (*request, error) {
+	options := &gitlab.CreateMergeRequestOptions{Title: &r.title, Description: &r.body, SourceBranch: &r.head, TargetBranch: &r.base, RemoveSourceBranch: new(true)}
+	if len(r.labels) > 0 {
+		options.Labels = new(gitlab.LabelOptions(r.labels))
+	}
+	m, _, err := g.requests.CreateMergeRequest(g.project, options, gitlab.WithContext(ctx))
+	if err != nil {
+		return nil, err
+	}
+	return fromGitLab(&m.BasicMergeRequest), nil
+}
+
+func (g gitLab) update(ctx context.Context, number int64, options gitlab.UpdateMergeRequestOptions) error {
+	_, _, err := g.requests.UpdateMergeRequest(g.project, number, &options, gitlab.WithContext(ctx))
+	return err
+}
+
+func (g gitLab) edit(ctx context.Context, number int64, title, body string) error {
+	return g.update(ctx, number, gitlab.UpdateMergeRequestOptions{Title: &title, Description: &body})
+}
+
+func (g gitLab) label(ctx context.Context, number int64, names []string) error {
+	return g.update(ctx, number, gitlab.UpdateMergeRequestOptions{AddLabels: new(gitlab.LabelOptions(names))})
+}
+
+func (g gitLab) close(ctx context.Context, number int64) error {
+	return g.update(ctx, number, gitlab.UpdateMergeRequestOptions{StateEvent: new("close")})
+}
