@@ -1,8 +1,12 @@
 package live
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -10,12 +14,14 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
-	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
 // Stdin is the path that stands for standard input.
@@ -33,9 +39,7 @@ func ReadSaved(paths []string, stdin io.Reader) (*Saved, error) {
 	s := &Saved{loose: map[string]any{}}
 	var problems api.Problems
 	note := func(file string, err error) {
-		if more, ok := errors.AsType[api.Problems](err); ok {
-			problems = append(problems, more...)
-		} else if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			problems = append(problems, api.Problem{File: file, Message: pathErr.Err.Error()})
 		} else if err != nil {
 			problems = append(problems, api.Problem{File: file, Message: err.Error()})
@@ -79,7 +83,7 @@ func (s *Saved) read(file string, stdin io.Reader) (err error) {
 	if err != nil {
 		return err
 	}
-	documents, err := decode(file, content)
+	documents, err := decode(content)
 	for _, document := range documents {
 		if fields, _ := document.(map[string]any); fields["kind"] == nil {
 			s.loose[strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))] = document
@@ -90,26 +94,34 @@ func (s *Saved) read(file string, stdin io.Reader) (err error) {
 	return err
 }
 
-// decode tries JSON first, which has escapes that YAML lacks.
-func decode(file string, content []byte) ([]any, error) {
+// decode reads as kubectl does, so the last of two equal keys wins. It tries
+// JSON first, which has escapes that YAML lacks.
+func decode(content []byte) (documents []any, err error) {
+	// PowerShell saves a command's output as UTF-16.
+	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
+		return nil, err
+	}
 	var whole any
 	if json.Unmarshal(content, &whole) == nil {
 		return []any{whole}, nil
 	}
-	nodes, err := manifest.Parse(file, content)
-	documents := make([]any, len(nodes))
-	for i, node := range nodes {
-		var value any
-		if err := node.YNode().Decode(&value); err != nil {
-			return nil, err
+	reader := yaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content)))
+	for n := 1; ; n++ {
+		var document any
+		text, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return documents, nil
 		}
-		// The way through JSON gives the types that an API server's answer has.
-		data, err := json.Marshal(value)
-		if err != nil || json.Unmarshal(data, &documents[i]) != nil {
-			return nil, api.Problems{{File: file, Line: node.YNode().Line, Message: "holds what JSON cannot, such as a key that is not a string; quote it"}}
+		if err == nil {
+			err = yaml.Unmarshal(text, &document)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("broken YAML in document %d: %w", n, cmp.Or(errors.Unwrap(err), err))
+		}
+		if document != nil {
+			documents = append(documents, document)
 		}
 	}
-	return documents, err
 }
 
 func (s *Saved) add(object *unstructured.Unstructured) error {
