@@ -13,12 +13,14 @@ import (
 	"github.com/bindery-dev/bindery/gitops"
 )
 
-// commit pushes each branch's change. One that fails does not stop the others,
-// and the report says which landed.
-func (r *runner) commit(ctx context.Context, plan []*change) error {
+// commit pushes or proposes each branch's change. One that fails does not stop
+// the others, and the report says which landed.
+func (r *runner) commit(ctx context.Context, plan []*change, reviews reviews) error {
 	if r.DryRun || len(plan) == 0 {
 		for _, c := range plan {
-			r.describe(c)
+			if output := r.describe(c); reviews[c.branch.id()] != nil && len(c.files) > 0 {
+				output.PullRequest = &PullRequest{Action: "planned"}
+			}
 		}
 		return nil
 	}
@@ -26,23 +28,29 @@ func (r *runner) commit(ctx context.Context, plan []*change) error {
 		var failures []error
 		for _, c := range plan {
 			output := r.describe(c)
-			if len(c.files) == 0 {
-				continue
+			var err error
+			if review := reviews[c.branch.id()]; review != nil {
+				err = review.propose(ctx, r, c, output)
+			} else if len(c.files) > 0 {
+				output.Commit, err = c.branch.remote.Push(ctx, c.branch.tip, c.branch.commit(message(c.subject, output.Files), c.trailers, c.files))
 			}
-			commit, err := c.branch.remote.Push(ctx, c.branch.tip, c.branch.commit(message(c.subject, output.Files), c.trailers, c.files))
 			if errors.Is(err, gitops.ErrMoved) {
 				s.say("the branch moved; planning again")
 				return err
 			}
-			output.Commit, failures = commit, append(failures, err)
+			failures = append(failures, err)
 		}
-		commits, files := 0, 0
+		commits, files, requests := 0, 0, 0
 		for _, output := range r.report.Outputs {
 			if output.Commit != "" {
 				commits, files = commits+1, files+len(output.Files)
+			} else if output.PullRequest != nil && len(output.Files) > 0 {
+				requests, files = requests+1, files+len(output.Files)
 			}
 		}
-		s.count(commits, "commits")
+		if s.count(commits, "commits"); requests > 0 {
+			s.count(requests, "proposals")
+		}
 		s.count(files, "files")
 		return errors.Join(failures...)
 	})

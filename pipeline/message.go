@@ -4,9 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/layout"
+	"github.com/bindery-dev/bindery/internal/pullrequest"
 )
 
 var bindingFile = regexp.MustCompile(`(?:^|/)environments/([^/]+)/bindings/[^/]+/([^/]+)/[a-z]+binding-([^/]+)\.yaml$`)
@@ -42,6 +47,48 @@ func message(subject string, files []FileChange) string {
 		}
 	}
 	return subject + "\n\n" + strings.Join(body, "\n")
+}
+
+var environmentFile = regexp.MustCompile(`(?:^|/)environments/([^/]+)/`)
+
+// requestBody lists the Bindings that change in each environment, and counts
+// the other files. It holds no time or revision, which would change every run.
+func requestBody(pipeline string, files []FileChange, trailers []gitops.Trailer) string {
+	const maxListed = 50
+	bindings, others := map[string][]string{}, map[string]int{}
+	for _, file := range files {
+		if match := bindingFile.FindStringSubmatch(file.Path); match != nil {
+			bindings[match[1]] = append(bindings[match[1]], fmt.Sprintf("- %s %s", file.Action, pullrequest.Text(match[2]+"/"+match[3])))
+			others[match[1]] += 0
+		} else if match := environmentFile.FindStringSubmatch(file.Path); match != nil && path.Base(file.Path) != layout.Keep {
+			others[match[1]]++
+		} else {
+			others[""]++
+		}
+	}
+	body := []string{"Proposed by the Bindery pipeline " + pullrequest.Text(pipeline) + ", which overwrites edits to this text and this branch."}
+	for _, environment := range slices.Sorted(maps.Keys(others)) {
+		if environment == "" {
+			continue
+		}
+		lines := bindings[environment]
+		if len(lines) > maxListed {
+			lines = append(lines[:maxListed], fmt.Sprintf("- and %d more", len(lines)-maxListed))
+		}
+		if n := others[environment]; n > 0 {
+			lines = append(lines, "- "+plural(n, "manifest files"))
+		}
+		body = append(body, "### "+pullrequest.Text(environment), strings.Join(lines, "\n"))
+	}
+	if n := others[""]; n > 0 {
+		body = append(body, "### Shared", "- "+plural(n, "files"))
+	}
+	for _, trailer := range trailers {
+		if trailer.Key == "Approved-by" {
+			body = append(body, "Approved by "+pullrequest.Text(trailer.Value))
+		}
+	}
+	return strings.Join(body, "\n\n")
 }
 
 // listed names a few Bindings in a subject line, and counts many.

@@ -27,6 +27,9 @@ type move struct {
 	put, remove []catalog.Binding
 	subject     string
 	trailers    []gitops.Trailer
+	// key names the change, which has one pull request. push skips that.
+	key  string
+	push bool
 }
 
 // carryOut is the life of a promotion or a rollback. choose is called again
@@ -44,18 +47,23 @@ func carryOut(ctx context.Context, p *bindery.Pipeline, opts Options, name strin
 			return err
 		}
 		var plan []*change
+		var reviews reviews
 		if err := r.stage(name, func(stage *Stage) error {
 			m, err := choose(r, s)
 			if err != nil {
 				return err
 			}
 			stage.count(len(m.put)+len(m.remove), "bindings")
-			plan, err = r.planMove(s, m)
-			return cmp.Or(err, r.verdict())
+			if plan, err = r.planMove(s, m); err != nil || m.push {
+				return cmp.Or(err, r.verdict())
+			}
+			reviews, err = r.openReviews(s, m.key)
+			reviews.narrow(s, plan, m.environment)
+			return err
 		}); err != nil {
 			return err
 		}
-		return r.commit(ctx, plan)
+		return r.commit(ctx, plan, reviews)
 	}))
 }
 

@@ -140,12 +140,17 @@ func (r *runner) loadAndRender(ctx context.Context, tree *built, s *stored) (_ *
 
 // apply has the effects. A failed certificate fails the run, but does not stop it.
 func (r *runner) apply(ctx context.Context, tree *built, s *stored, plan effects) error {
+	reviews, err := r.openRunReviews(ctx, tree, s, plan)
+	if err != nil {
+		return err
+	}
 	var failures error
 	if len(plan.certificates)+len(r.Renew) > 0 && !r.NoDecrypt {
-		issuance, err := r.issue(ctx, tree, s, plan)
+		issuance, err := r.issue(ctx, tree, reviews.asProposed(s), plan)
 		if err != nil {
 			return err
 		}
+		reviews.keepState(ctx, s, issuance)
 		if failures = issuance.failures(); issuance.pushed() {
 			s = nil
 		}
@@ -161,11 +166,15 @@ func (r *runner) apply(ctx context.Context, tree *built, s *stored, plan effects
 			return err
 		}
 	}
-	err := r.sync(ctx, plan.jobs)
-	if err == nil {
-		err = r.commit(ctx, plan.commits)
+	if err := reviews.keepSealed(ctx, r, tree, plan); err != nil {
+		return err
 	}
+	err = r.sync(ctx, plan.jobs)
 	if err == nil {
+		err = r.commit(ctx, plan.commits, reviews)
+	}
+	// Until a proposal is merged, what runs still reads the old entries.
+	if err == nil && !reviews.pending(plan.commits) {
 		err = r.prune(ctx, plan.jobs)
 	}
 	if errors.Is(err, gitops.ErrMoved) || errors.Is(err, errInput) {

@@ -57,7 +57,7 @@ type promotion struct {
 }
 
 func (p *promotion) choose() (move, error) {
-	m := move{environment: p.To}
+	m := move{environment: p.To, key: p.key()}
 	copies := p.All || len(p.Components) > 0 || p.Project != ""
 	switch {
 	case p.All && (len(p.Components) > 0 || p.Project != ""):
@@ -167,10 +167,11 @@ func (p *promotion) entryOf(b catalog.Binding) string {
 	return graph.Entry()
 }
 
-// checkApproval lets a dry run through, which is what an approver looks at.
+// checkApproval lets a dry run through, which is what an approver looks at,
+// and a pull request, which is where one approves.
 func (p *promotion) checkApproval(m move) error {
 	for _, b := range slices.Concat(m.put, m.remove) {
-		if graph, _ := p.platform.PromotionOf(b.Organization, b.Owner.ProjectName); !graph.Targets(p.From)[p.To] {
+		if graph, _ := p.platform.PromotionOf(b.Organization, b.Owner.ProjectName); !graph.Targets(p.From)[p.To] || p.stored.reviewed(b) {
 			continue
 		}
 		reason := fmt.Sprintf("the path from %s to %s requires approval; name the approver with --approved-by", p.From, p.To)

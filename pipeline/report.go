@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/pullrequest"
 )
 
 // Report says what a run did, or with DryRun what it would do.
@@ -32,7 +33,7 @@ type Report struct {
 // Changed reports whether anything was written, or with DryRun would be.
 func (r *Report) Changed() bool {
 	for _, output := range r.Outputs {
-		if len(output.Files) > 0 {
+		if request := output.PullRequest; request != nil && request.Action != pullrequest.Unchanged || request == nil && len(output.Files) > 0 {
 			return true
 		}
 	}
@@ -97,6 +98,18 @@ type Output struct {
 	// Commit is set once the changes have landed.
 	Commit string       `json:"commit,omitempty"`
 	Files  []FileChange `json:"files,omitempty"`
+	// PullRequest is set if the changes were proposed instead, or withdrawn.
+	PullRequest *PullRequest `json:"pullRequest,omitempty"`
+}
+
+// PullRequest is what happened to the request that carries an output's changes.
+type PullRequest struct {
+	// Action is opened, updated, unchanged or closed. With DryRun it is
+	// planned, and there is no URL.
+	Action string `json:"action"`
+	URL    string `json:"url,omitempty"`
+	// Commit is the tip of an open request's branch.
+	Commit string `json:"commit,omitempty"`
 }
 
 // FileChange is one file of a commit.

@@ -24,6 +24,8 @@ type RollbackRequest struct {
 	// may be abbreviated if it changed that Binding. Without it, each rollback
 	// goes one version further back.
 	Commit string
+	// Push commits straight to an output that takes pull requests.
+	Push bool
 }
 
 // Rollback restores an earlier Binding in a new commit, and notes on it the
@@ -31,11 +33,12 @@ type RollbackRequest struct {
 // and Promote refuses that snapshot without Force.
 func Rollback(ctx context.Context, p *bindery.Pipeline, opts Options, request RollbackRequest) (*Report, error) {
 	return carryOut(ctx, p, opts, "rollback", func(r *runner, s *stored) (move, error) {
-		m := move{environment: request.Environment}
+		m := move{environment: request.Environment, push: request.Push}
 		current, err := r.rollbackTarget(s, request)
 		if err != nil {
 			return m, err
 		}
+		m.key = fmt.Sprintf("rollback %s %s/%s/%s", current.Environment, current.Organization, current.Kind, current.Name())
 		earlier, commit, err := r.earlierVersion(ctx, current, strings.ToLower(request.Commit))
 		if err != nil || earlier.Digest() == current.Digest() {
 			return m, err

@@ -90,7 +90,16 @@ func (c *console) outcome(report *pipeline.Report, err error) {
 		}
 	}
 	for _, output := range report.Outputs {
-		switch {
+		switch request := output.PullRequest; {
+		case request != nil && report.DryRun:
+			c.printf("would propose to %s (%s):\n", output.URL, output.Branch)
+			c.diffs(output.Files)
+		case request != nil && request.Action == "unchanged":
+			c.printf("pull request %s is up to date, and waits to be merged\n", request.URL)
+		case request != nil && request.Action == "closed":
+			c.printf("closed pull request %s, since nothing is left to merge\n", request.URL)
+		case request != nil:
+			c.printf("%s pull request %s\n", request.Action, request.URL)
 		case len(output.Files) == 0:
 			c.printf("%s (%s) is up to date\n", output.URL, output.Branch)
 		case output.Commit != "":

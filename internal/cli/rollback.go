@@ -27,6 +27,7 @@ alone until the Claim changes, and promote refuses the replaced version without
 	addSelectorFlags(command, &request.Selector)
 	command.Flags().StringVar(&request.Environment, "env", "", "the environment to roll back in")
 	command.Flags().StringVar(&request.Commit, "commit", "", "the commit of the output to restore from")
+	command.Flags().BoolVar(&request.Push, "push", false, "commit straight to an output that takes pull requests")
 	cobra.CheckErr(command.MarkFlagRequired("env"))
 	command.RunE = func(command *cobra.Command, args []string) error {
 		request.Component = args[0]
