@@ -33,6 +33,7 @@ func TestScript(t *testing.T) {
 			env.Setenv("ROOT", root)
 			env.Setenv("DATA", data)
 			env.Values[storeKey{}] = &scriptStore{}
+			env.Values[forgeKey{}] = &scriptForge{}
 			env.Values[authoritiesKey{}] = &authorities{}
 			return isolate(env)
 		},
@@ -58,6 +59,7 @@ func TestScript(t *testing.T) {
 			"expand":       command("FILE...", 1, cmdExpand),
 			"fileserver":   command("DIR", 1, cmdFileServer),
 			"fluxcluster":  command("DIR", 1, cmdFluxCluster),
+			"forge":        command("github|gitlab REPOSITORY..., list, calls or merge NUMBER", 1, cmdForge),
 			"gitserver":    command("https|ssh DIR", 2, cmdGitServer),
 			"handshake":    command("DIR HOST ROOT", 3, cmdHandshake),
 			"json":         command("FILE PATH", 2, cmdJSON),
