@@ -2,25 +2,186 @@ package status
 
 import (
 	"context"
-	"errors"
-	"io"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
-// Evaluate judges entities.
+// node is an entity on its way to a Status, whether Go or CUE described it.
+type node struct {
+	// id is that of the declared entity, and key its name in its parent.
+	id               int
+	kind, key, name  string
+	values, metadata json.RawMessage
+	objects          []Object
+	lookups          []lookup
+	probes           []probeRun
+	// fields is nil until the entity's own fields are known.
+	fields   *result
+	children []*node
+	// status is set once the node has been judged.
+	status *Status
+}
+
+type lookup struct {
+	key   string
+	found []*unstructured.Unstructured
+}
+
+type probeRun struct {
+	name string
+	// source is nil for a probe that a folder declares.
+	source *string
+	result result
+}
+
+// Evaluate judges entities, and returns their statuses in the same order. It
+// starts no process unless there are probes. Timestamps are carried over from
+// previous, an earlier result, wherever nothing changed.
 func (e Evaluator) Evaluate(ctx context.Context, entities []Entity, previous []Status) ([]Status, error) {
-	return nil, errors.ErrUnsupported
+	nodes, err := nodesOf(entities, nil)
+	if err != nil {
+		return nil, err
+	}
+	worker := e.supervisor("")
+	defer worker.close()
+	return e.judge(ctx, worker, nodes, &saved{}, previous)
 }
 
-// EvaluateDir judges every entity that the CUE in dir defines.
+// EvaluateDir is like Evaluate for every #Bundle, #Module and #Component that
+// the CUE in dir defines. Broken CUE outside a probe's logic is api.Problems.
 func (e Evaluator) EvaluateDir(ctx context.Context, dir string, objects Objects, previous []Status) ([]Status, error) {
-	return nil, errors.ErrUnsupported
+	if dir == "" {
+		dir = "."
+	}
+	worker := e.supervisor(dir)
+	defer worker.close()
+	entities, err := worker.launch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f, err := newFinder(ctx, objects)
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := f.nodes(ctx, entities, inherited{})
+	if err != nil {
+		return nil, err
+	}
+	return e.judge(ctx, worker, nodes, &f.saved, previous)
 }
 
-// CheckProbe checks the syntax of an inline probe.
-func CheckProbe(source string) error { return errors.ErrUnsupported }
+func nodesOf(entities []Entity, values json.RawMessage) ([]*node, error) {
+	var nodes []*node
+	for _, entity := range entities {
+		n := &node{kind: entity.Kind, key: entity.Name, name: entity.Name, objects: entity.Objects, values: values, fields: &result{}}
+		var err error
+		if n.metadata, err = json.Marshal(map[string]string{"name": entity.Name}); err != nil {
+			return nil, err
+		}
+		if entity.Values != nil {
+			if n.values, err = json.Marshal(entity.Values); err != nil {
+				return nil, fmt.Errorf("the values of %s %s: %w", entity.Kind, entity.Name, err)
+			}
+		}
+		for _, probe := range entity.Probes {
+			n.probes = append(n.probes, probeRun{name: probe.Name, source: &probe.Source})
+		}
+		if n.children, err = nodesOf(entity.Children, n.values); err != nil {
+			return nil, err
+		}
+		nodes = append(nodes, n)
+	}
+	return nodes, nil
+}
 
-// Serve is the worker.
-func Serve(in io.Reader, out io.Writer) error { return errors.ErrUnsupported }
+// judge works upward a level at a time, as an entity's own fields may refer
+// to the results of its probes and of its children.
+func (e Evaluator) judge(ctx context.Context, worker *supervisor, roots []*node, saved *saved, previous []Status) ([]Status, error) {
+	now := time.Now()
+	if e.Now != nil {
+		now = e.Now()
+	}
+	now = now.UTC().Truncate(time.Second)
+	var levels [][]*node
+	for level := roots; len(level) > 0; {
+		levels = append(levels, level)
+		var below []*node
+		for _, n := range level {
+			below = append(below, n.children...)
+		}
+		level = below
+	}
+	all := slices.Concat(levels...)
+	b := newWorldBuilder(saved, now)
+	bases, err := b.build(all)
+	if err != nil {
+		return nil, err
+	}
+	worker.world = &b.world
 
-// WriteDefinitions writes the definitions out.
-func WriteDefinitions(dir string) ([]string, error) { return nil, errors.ErrUnsupported }
+	var tasks []task
+	for _, n := range all {
+		for _, probe := range n.probes {
+			t := bases[n]
+			t.Probe, t.Source = probe.name, probe.source
+			tasks = append(tasks, t)
+		}
+	}
+	results, err := worker.run(ctx, tasks)
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range all {
+		for i := range n.probes {
+			n.probes[i].result, results = results[0], results[1:]
+		}
+	}
+	for _, level := range slices.Backward(levels) {
+		if err := computeFields(ctx, worker, level, bases); err != nil {
+			return nil, err
+		}
+		for _, n := range level {
+			n.status = aggregate(n, b.healthOf)
+		}
+	}
+	statuses := make([]Status, len(roots))
+	for i, n := range roots {
+		statuses[i] = *n.status
+	}
+	stamp(statuses, previous, now)
+	return statuses, nil
+}
+
+func computeFields(ctx context.Context, worker *supervisor, level []*node, bases map[*node]task) error {
+	var waiting []*node
+	var tasks []task
+	for _, n := range level {
+		if n.fields != nil {
+			continue
+		}
+		waiting, tasks = append(waiting, n), append(tasks, fieldsTask(n, bases))
+	}
+	results, err := worker.run(ctx, tasks)
+	for i := range results {
+		waiting[i].fields = &results[i]
+	}
+	return err
+}
+
+func fieldsTask(n *node, bases map[*node]task) task {
+	t, live := bases[n]
+	t.Entity, t.Fields = n.id, &known{Live: live, Probes: map[string]result{}}
+	for _, probe := range n.probes {
+		if probe.result.Fault == nil {
+			t.Fields.Probes[probe.name] = probe.result
+		}
+	}
+	for _, child := range n.children {
+		t.Fields.Children = append(t.Fields.Children, knownChild{child.key, child.status.Phase, fieldsTask(child, bases)})
+	}
+	return t
+}

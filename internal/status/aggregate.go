@@ -1,0 +1,135 @@
+package status
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/bindery-dev/bindery/internal/health"
+)
+
+// aggregate judges a node whose probes, fields and children are known.
+func aggregate(n *node, healthOf func(*unstructured.Unstructured) health.Result) *Status {
+	own := n.fields
+	s := &Status{Kind: n.kind, Name: n.name, Phase: health.Healthy, Valid: own.Valid, Details: own.Details}
+	var cause string
+	// The first of the worst is the cause.
+	consider := func(phase health.Phase, words ...string) {
+		if worst := health.Worst(s.Phase, phase); worst != s.Phase {
+			s.Phase, cause = worst, sentence(words...)
+		}
+	}
+	gather := func(source string, conditions []Condition) {
+		for _, c := range conditions {
+			c.Source = path.Join(source, c.Source)
+			s.Conditions = append(s.Conditions, c)
+		}
+	}
+
+	if own.Valid != nil && !*own.Valid {
+		consider(health.Failed, "not valid")
+	}
+	gather("", own.Conditions)
+	for _, object := range n.objects {
+		verdict := health.Result{Phase: health.Unknown, Reason: ReasonNotFound, Message: "not found"}
+		if object.Live != nil {
+			verdict = healthOf(object.Live)
+		}
+		ref := object.Ref
+		s.Objects = append(s.Objects, ObjectStatus{ref.Kind, ref.Namespace, ref.Name, verdict.Phase, verdict.Reason, verdict.Message})
+		consider(verdict.Phase, strings.TrimPrefix(ref.String(), "/"), cmp.Or(verdict.Message, string(verdict.Phase)))
+	}
+	for _, probe := range n.probes {
+		p := probe.status()
+		s.Probes = append(s.Probes, p)
+		gather(p.Name, probe.result.Conditions)
+		consider(p.Phase, "probe "+p.Name, p.Reason, cmp.Or(p.Message, string(p.Phase)))
+	}
+	for _, child := range n.children {
+		c := *child.status
+		s.Children = append(s.Children, c)
+		gather(c.Name, c.Conditions)
+		consider(c.Phase, c.Name, cmp.Or(c.Message, string(c.Phase)))
+	}
+	if own.Phase != "" {
+		consider(own.Phase)
+	}
+	if own.Fault != nil {
+		// A field that is left out is always named, whatever else is wrong.
+		s.Phase = health.Worst(s.Phase, health.Unknown)
+		cause = join("; ", cause, sentence(own.Fault.Reason, own.Fault.Message))
+	}
+	s.Message = join("; ", own.Message, cause)
+	return s
+}
+
+func (p probeRun) status() ProbeStatus {
+	r := p.result
+	if r.Fault != nil {
+		return ProbeStatus{Name: p.name, Phase: health.Unknown, Reason: r.Fault.Reason, Message: r.Fault.Message}
+	}
+	phase := cmp.Or(r.Phase, health.Degraded)
+	if *r.Healthy {
+		phase = health.Healthy
+	}
+	return ProbeStatus{Name: p.name, Phase: phase, Message: r.Message, Details: r.Details}
+}
+
+func sentence(parts ...string) string { return join(": ", parts...) }
+
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
+}
+
+// stamp sets the timestamps, keeping those of previous where nothing changed.
+func stamp(statuses, previous []Status, now time.Time) {
+	before := map[[2]string]Status{}
+	for _, s := range previous {
+		before[[2]string{s.Kind, s.Name}] = s
+	}
+	for i := range statuses {
+		s := &statuses[i]
+		old, seen := before[[2]string{s.Kind, s.Name}]
+		stamp(s.Children, old.Children, now)
+		stampConditions(s.Conditions, old.Conditions, now)
+		s.LastObservedAt, s.LastUpdatedAt = now, now
+		if seen && !old.LastUpdatedAt.IsZero() && sameContent(*s, old) {
+			s.LastUpdatedAt = old.LastUpdatedAt
+		}
+	}
+}
+
+func stampConditions(conditions, previous []Condition, now time.Time) {
+	before := map[[2]string]Condition{}
+	for _, c := range previous {
+		before[[2]string{c.Source, c.Type}] = c
+	}
+	for i, c := range conditions {
+		old, seen := before[[2]string{c.Source, c.Type}]
+		switch {
+		case seen && old.Status == c.Status:
+			conditions[i].LastTransitionTime = old.LastTransitionTime
+		case seen || c.LastTransitionTime.IsZero():
+			conditions[i].LastTransitionTime = now
+		}
+	}
+}
+
+// sameContent compares as JSON, through which a previous status may have passed.
+func sameContent(a, b Status) bool {
+	if !slices.EqualFunc(a.Children, b.Children, sameContent) {
+		return false
+	}
+	for _, s := range []*Status{&a, &b} {
+		s.Children, s.LastObservedAt, s.LastUpdatedAt = nil, time.Time{}, time.Time{}
+	}
+	x, errX := json.Marshal(a)
+	y, errY := json.Marshal(b)
+	return errX == nil && errY == nil && bytes.Equal(x, y)
+}

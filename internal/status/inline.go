@@ -1,0 +1,115 @@
+package status
+
+import (
+	"errors"
+	"path"
+	"slices"
+
+	"cuelang.org/go/cue"
+	"cuelang.org/go/cue/ast"
+	"cuelang.org/go/cue/ast/astutil"
+	"cuelang.org/go/cue/build"
+	cueerrors "cuelang.org/go/cue/errors"
+	"cuelang.org/go/cue/parser"
+	"cuelang.org/go/cue/token"
+)
+
+// inlineFile is the file name in the positions of an inline probe.
+const inlineFile = "probe"
+
+type inlineProbe struct {
+	value cue.Value
+	err   error
+}
+
+// CheckProbe reports the first syntax error of an inline probe, with its line.
+// It evaluates nothing.
+func CheckProbe(source string) error {
+	if _, err := parseProbe(source); err != nil {
+		return errors.New(describe(cueerrors.Errors(err)[0], ""))
+	}
+	return nil
+}
+
+// parseProbe returns a file with the probe in its one field.
+func parseProbe(source string) (*ast.File, error) {
+	file, err := parser.ParseFile(inlineFile, source)
+	if err != nil {
+		return nil, err
+	}
+	preamble := file.Preamble()
+	body := &ast.StructLit{Elts: slices.Clone(file.Decls[len(preamble):])}
+	if len(body.Elts) == 0 {
+		return nil, errors.New("the probe is empty; give it a result, or use one of the catalog")
+	}
+	// References were resolved against the file, which no longer holds the fields.
+	ast.Walk(body, func(n ast.Node) bool {
+		if ident, ok := n.(*ast.Ident); ok {
+			ident.Node, ident.Scope = nil, nil
+		}
+		return true
+	}, nil)
+	const alias = "binderyCore"
+	file.Decls = slices.Concat(preamble, []ast.Decl{
+		&ast.ImportDecl{Specs: []*ast.ImportSpec{ast.NewImport(ast.NewIdent(alias), corePackage)}},
+		&ast.Field{Label: ast.NewIdent(inlineFile), Value: ast.NewBinExpr(token.AND, ast.NewSel(ast.NewIdent(alias), "#StatusProbe"), body)},
+	})
+	astutil.Resolve(file, func(token.Pos, string, ...any) {})
+	return file, nil
+}
+
+// compile returns an inline probe, still without its context.
+func (w *worker) compile(source string) (cue.Value, error) {
+	probe, ok := w.inline[source]
+	if !ok {
+		var file *ast.File
+		if file, probe.err = parseProbe(source); probe.err == nil {
+			rewrite(file, w.mentions)
+			root := w.cue.BuildInstance(w.instance("", file))
+			if probe.value = root.LookupPath(cue.MakePath(cue.Str(inlineFile))); !probe.value.Exists() {
+				probe.err = root.Err()
+			}
+		}
+		w.inline[source] = probe
+	}
+	return probe.value, probe.err
+}
+
+// instance makes a package whose imports are the embedded ones. It is many
+// times faster than the loader, which reads them anew for each package.
+func (w *worker) instance(importPath string, files ...*ast.File) *build.Instance {
+	instance := build.NewContext().NewInstance("", func(_ token.Pos, path string) *build.Instance { return w.embeddedPackage(path) })
+	instance.ImportPath = importPath
+	for _, file := range files {
+		instance.ReportError(instance.AddSyntax(file))
+	}
+	if err := instance.Complete(); err != nil {
+		instance.ReportError(cueerrors.Promote(err, ""))
+	}
+	return instance
+}
+
+// embeddedPackage returns nil for any other, such as one of CUE's own.
+func (w *worker) embeddedPackage(importPath string) *build.Instance {
+	if instance, ok := w.packages[importPath]; ok {
+		return instance
+	}
+	entries, _ := embedded.ReadDir(path.Join("cue", importPath))
+	var files []*ast.File
+	for _, entry := range entries {
+		name := path.Join(importPath, entry.Name())
+		data, err := embedded.ReadFile(path.Join("cue", name))
+		if err != nil {
+			continue // a folder
+		}
+		file, err := w.parse(name, data, parser.NewConfig())
+		if err != nil {
+			panic(err)
+		}
+		files = append(files, file)
+	}
+	if len(files) > 0 {
+		w.packages[importPath] = w.instance(importPath, files...)
+	}
+	return w.packages[importPath]
+}

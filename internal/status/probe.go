@@ -1,0 +1,95 @@
+package status
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuelang.org/go/cue"
+
+	"github.com/bindery-dev/bindery/internal/health"
+)
+
+func (w *worker) probe(t task) result {
+	var probe cue.Value
+	if t.Source == nil {
+		probe = at(w.entities[t.Entity].status, cue.Def("#probes"), cue.Str(t.Probe))
+	} else {
+		var err error
+		if probe, err = w.compile(*t.Source); err != nil {
+			return result{Fault: w.fault(err)}
+		}
+	}
+	fill := func(params map[string]bool) cue.Value {
+		return probe.FillPath(cue.MakePath(cue.Str("context")), w.live.context(t, w.mentions, params))
+	}
+	params := words(at(probe, cue.Def("#params")), map[string]bool{})
+	filled := fill(params)
+	// Computed parameters are known only now, and may name a spare object.
+	if before := len(params); len(w.live.spare) > 0 && len(words(at(filled, cue.Def("#params")), params)) > before {
+		filled = fill(params)
+	}
+
+	// Only the result must be complete: an inline probe needs no metadata.
+	value := at(filled, cue.Str("result"))
+	if err := cmp.Or(at(filled, cue.Def("#params")).Validate(cue.Final()), filled.Err(), value.Validate(cue.Concrete(true))); err != nil {
+		return result{Fault: w.fault(err)}
+	}
+	var r result
+	if err := unmarshal(value, &r); err != nil {
+		return result{Fault: w.fault(err)}
+	}
+	if r.Healthy == nil {
+		return internalError("the result has no healthy")
+	}
+	if r.Phase != "" && *r.Healthy != (r.Phase == health.Healthy) {
+		return internalError(fmt.Sprintf("healthy is %t, but phase is %s", *r.Healthy, r.Phase))
+	}
+	return r
+}
+
+// words adds the strings in v to found.
+func words(v cue.Value, found map[string]bool) map[string]bool {
+	if v.Exists() {
+		v.Walk(func(v cue.Value) bool {
+			if text, err := v.String(); err == nil {
+				found[text] = true
+			}
+			return true
+		}, nil)
+	}
+	return found
+}
+
+// fault describes err in at most three parts, and tells data that is missing
+// from CUE that is wrong. Only the text does that: to CUE a field missing from
+// live data is a hard error, and an unfinished probe is merely incomplete.
+func (w *worker) fault(err error) *fault {
+	reason := ReasonNotFound
+	var parts, seen []string
+	for _, e := range causes(err) {
+		text := strings.TrimPrefix(message(e), "invalid interpolation: ")
+		if !slices.ContainsFunc([]string{"undefined field", "out of range", "cannot reference optional field"}, func(s string) bool { return strings.Contains(text, s) }) {
+			reason = ReasonInternalError
+		}
+		if slices.Contains(seen, text) || len(parts) == 3 {
+			continue
+		}
+		field := ""
+		if path := e.Path(); len(path) > 0 {
+			field = path[len(path)-1]
+		}
+		seen, parts = append(seen, text), append(parts, sentence(field, describe(e, w.dir)))
+	}
+	return &fault{reason, strings.Join(parts, "; ")}
+}
+
+func unmarshal(v cue.Value, into any) error {
+	data, err := v.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, into)
+}

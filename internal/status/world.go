@@ -1,0 +1,152 @@
+package status
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/health"
+)
+
+// worldBuilder gathers what the worker needs, and nothing if there is no CUE to run.
+type worldBuilder struct {
+	world   world
+	saved   *saved
+	indexes map[*unstructured.Unstructured]int
+	health  map[*unstructured.Unstructured]health.Result
+	loose   map[string]int
+	err     error
+}
+
+func newWorldBuilder(saved *saved, now time.Time) *worldBuilder {
+	return &worldBuilder{
+		world:   world{Now: now},
+		saved:   saved,
+		indexes: map[*unstructured.Unstructured]int{},
+		health:  map[*unstructured.Unstructured]health.Result{},
+		loose:   map[string]int{},
+	}
+}
+
+// build returns what the tasks of each node have in common.
+func (b *worldBuilder) build(nodes []*node) (map[*node]task, error) {
+	for _, name := range slices.Sorted(maps.Keys(b.saved.loose)) {
+		b.loose[name] = b.add(name, b.saved.loose[name], nil)
+	}
+	bases, everything, declared := map[*node]task{}, absent, map[api.Ref]bool{}
+	for _, n := range nodes {
+		for _, object := range n.objects {
+			declared[object.Ref] = true
+		}
+		if len(n.probes) == 0 && n.fields != nil {
+			continue
+		}
+		t := task{Entity: n.id, Values: n.values, Metadata: n.metadata, Lookups: map[string][]int{}}
+		for _, l := range n.lookups {
+			t.Lookups[l.key] = []int{}
+			for _, live := range l.found {
+				t.Lookups[l.key] = append(t.Lookups[l.key], b.index(Object{Live: live}))
+			}
+		}
+		own := names{}
+		own.addEntity(n, "", b.index)
+		if len(own) > 0 {
+			t.Scope = b.addScope(own)
+		} else {
+			if everything == absent {
+				everything = b.addScope(b.savedNames(nil))
+			}
+			t.Scope = everything
+		}
+		bases[n] = t
+	}
+	if len(bases) > 0 {
+		b.world.Spare = b.savedNames(declared).scope().Outputs
+	}
+	return bases, b.err
+}
+
+func (b *worldBuilder) savedNames(except map[api.Ref]bool) names {
+	n := names{}
+	for _, live := range b.saved.objects {
+		if ref := api.RefOf(live); !except[ref] {
+			n.add(ref, b.index(Object{Live: live}))
+		}
+	}
+	return n
+}
+
+func (b *worldBuilder) addScope(n names) int {
+	for name, i := range b.loose {
+		n.claim(name, byName, api.Ref{Name: name}, i)
+	}
+	b.world.Scopes = append(b.world.Scopes, n.scope())
+	return len(b.world.Scopes) - 1
+}
+
+func (b *worldBuilder) index(object Object) int {
+	live := object.Live
+	if live == nil {
+		return absent
+	}
+	i, ok := b.indexes[live]
+	if !ok {
+		h := b.healthOf(live)
+		i = b.add(api.RefOf(live).String(), readable(live), &verdict{live.GetKind(), h.Phase, h.Reason, cmp.Or(h.Message, string(h.Phase))})
+		b.indexes[live] = i
+	}
+	return i
+}
+
+func (b *worldBuilder) add(name string, content any, health *verdict) int {
+	data, err := json.Marshal(content)
+	if err != nil {
+		b.err = fmt.Errorf("%s: %w", name, err)
+	}
+	b.world.Objects = append(b.world.Objects, document{data, health})
+	return len(b.world.Objects) - 1
+}
+
+func (b *worldBuilder) healthOf(live *unstructured.Unstructured) health.Result {
+	h, ok := b.health[live]
+	if !ok {
+		h = health.Of(live)
+		b.health[live] = h
+	}
+	return h
+}
+
+// readable returns an object without its bookkeeping, and a Secret with empty
+// values: whatever a probe can read, it can put in a message.
+func readable(live *unstructured.Unstructured) map[string]any {
+	object := maps.Clone(live.Object)
+	if metadata, ok := object["metadata"].(map[string]any); ok {
+		metadata = maps.Clone(metadata)
+		delete(metadata, "managedFields")
+		if annotations, ok := metadata["annotations"].(map[string]any); ok {
+			annotations = maps.Clone(annotations)
+			delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
+			metadata["annotations"] = annotations
+		}
+		object["metadata"] = metadata
+	}
+	if live.GetKind() != "Secret" {
+		return object
+	}
+	for _, field := range []string{"data", "stringData"} {
+		if data, ok := object[field].(map[string]any); ok {
+			blank := map[string]any{}
+			for key := range data {
+				blank[key] = ""
+			}
+			object[field] = blank
+		}
+	}
+	return object
+}
