@@ -80,7 +80,7 @@ func (d *Decoder) recognize(node *yaml.RNode, ref api.Ref) (name string, problem
 	case isKnown && (resemblesOurGroup(apiVersion) || !strings.Contains(apiVersion, "/") && (spec("owner") || ref.Kind != Service)):
 		problems.Errorf(ref, "apiVersion", "%s is not the version of a %s that Bindery reads; use %s/%s", apiVersion, ref.Kind, known.group, version)
 		return ref.Kind, problems
-	case ref.Kind == "Pipeline" && ref.Group == bindery.Group, !resemblesOurGroup(apiVersion):
+	case ref.Kind == "Pipeline" && ref.Group == bindery.Group, ref.Kind == "GitCommitRequest" && ref.Group == openchoreo.Group, !resemblesOurGroup(apiVersion):
 		return "", nil
 	}
 	switch ref.Kind {

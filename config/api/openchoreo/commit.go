@@ -1,0 +1,109 @@
+package openchoreo
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// GitCommitRequest asks for one commit, which is made once however often the
+// request is repeated.
+type GitCommitRequest struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec   GitCommitRequestSpec   `json:"spec"`
+	Status GitCommitRequestStatus `json:"status,omitempty"`
+}
+
+// GitCommitRequestSpec says what to commit, and where.
+type GitCommitRequestSpec struct {
+	// RepoURL is a Git URL, or a path relative to the request's file.
+	RepoURL string `json:"repoURL"`
+	// Branch defaults to the repository's default branch, or main if it is empty.
+	Branch  string        `json:"branch,omitempty"`
+	Message string        `json:"message"`
+	Author  *CommitAuthor `json:"author,omitempty"`
+	// AuthSecretRef names a Secret with Flux's key names, in the request's namespace.
+	AuthSecretRef string `json:"authSecretRef,omitempty"`
+	// Files land in one commit, or not at all.
+	Files       []FileEdit         `json:"files"`
+	Signing     *CommitSigning     `json:"signing,omitempty"`
+	PullRequest *CommitPullRequest `json:"pullRequest,omitempty"`
+}
+
+// CommitAuthor defaults to Bindery <bindery@localhost>.
+type CommitAuthor struct {
+	Name  string `json:"name,omitempty"`
+	Email string `json:"email,omitempty"`
+}
+
+// FileEdit changes one file. Set exactly one of Content, Patch and Delete.
+type FileEdit struct {
+	// Path is relative to the repository's root.
+	Path string `json:"path"`
+	// Content is the whole file, and may be empty.
+	Content *string `json:"content,omitempty"`
+	// Patch is an RFC 6902 patch, written as JSON or YAML, for a JSON or YAML file.
+	Patch string `json:"patch,omitempty"`
+	// Target picks the document to patch, in a file that has several.
+	Target *PatchTarget `json:"target,omitempty"`
+	Delete bool         `json:"delete,omitempty"`
+}
+
+// PatchTarget must match exactly one document in all the fields that are set.
+type PatchTarget struct {
+	APIVersion string `json:"apiVersion,omitempty"`
+	Kind       string `json:"kind,omitempty"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name,omitempty"`
+	// Index counts from 0, and passes over empty documents.
+	Index *int `json:"index,omitempty"`
+}
+
+// CommitSigning names the key that signs the commit. Exactly one field is set.
+type CommitSigning struct {
+	// SecretRef names a key under Flux's key names: git.asc and perhaps
+	// passphrase for PGP, or identity and perhaps password for SSH.
+	SecretRef *SigningSecretRef `json:"secretRef,omitempty"`
+	// KeyFile is an armored PGP or an SSH private key that has no passphrase.
+	KeyFile string `json:"keyFile,omitempty"`
+}
+
+// SigningSecretRef names a Secret in the request's namespace.
+type SigningSecretRef struct {
+	Name string `json:"name"`
+}
+
+// CommitPullRequest has the commit proposed for review instead of pushed. On
+// github.com and gitlab.com it needs no fields.
+type CommitPullRequest struct {
+	// Provider is github, gitlab or gitea.
+	Provider string `json:"provider,omitempty"`
+	// APIURL defaults to the provider's usual place on the repository's host.
+	APIURL string `json:"apiURL,omitempty"`
+	// Repository is <owner>/<name>. It defaults to the path of the Git URL.
+	Repository string `json:"repository,omitempty"`
+	// Labels are put on the pull request.
+	Labels []string `json:"labels,omitempty"`
+}
+
+// The phases of a GitCommitRequest.
+const (
+	// CommitPending is a request that has changes still to make.
+	CommitPending   = "Pending"
+	CommitSucceeded = "Succeeded"
+	CommitFailed    = "Failed"
+)
+
+// GitCommitRequestStatus is what became of a request.
+type GitCommitRequestStatus struct {
+	// Phase is Pending, Succeeded or Failed.
+	Phase string `json:"phase,omitempty"`
+	// ObservedSHA is the request's commit or, where it has none of its own,
+	// the tip of ObservedBranch.
+	ObservedSHA string `json:"observedSHA,omitempty"`
+	// ObservedBranch is that of the pull request while one is open.
+	ObservedBranch string `json:"observedBranch,omitempty"`
+	// PullRequestURL is set while a pull request is open.
+	PullRequestURL string `json:"pullRequestURL,omitempty"`
+	Message        string `json:"message,omitempty"`
+}
