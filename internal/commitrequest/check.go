@@ -114,7 +114,8 @@ func pathFault(path string) string {
 		return "the path must not be in " + receipts + ", where Bindery records merged requests"
 	}
 	// Planning for an empty tree leaves only the rules that Push has for any path.
-	if _, err := gitops.Owner(kind).Plan(fstest.MapFS{}, nil, map[string][]byte{path: nil}); err != nil {
+	const owner = gitops.Owner(kind)
+	if _, err := owner.Plan(fstest.MapFS{}, nil, map[string][]byte{path: owner.Mark(nil)}); err != nil {
 		return err.Error()
 	}
 	return ""
