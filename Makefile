@@ -2,7 +2,7 @@
 # they need into .tools, with micromamba.
 
 # The conda-forge packages whose programs the tests in e2e start.
-SERVERS := kubernetes-server=1.34.3 etcd=3.4.16 vault=2.0.1 moto=5.1.22 go-sops=3.13.1 flux=2.8.8 kustomize=5.8.1
+SERVERS := kubernetes-server=1.34.3 etcd=3.4.16 vault=2.0.1 moto=5.1.22 go-sops=3.13.1 flux=2.8.8 kustomize=5.8.1 gitea=1.25.5
 # Flux's controllers, each built from the module of its name in e2e/tools.
 CONTROLLERS := $(addprefix .tools/servers/bin/,source-controller kustomize-controller)
 LINTER := golangci-lint=2.12.2
