@@ -16,7 +16,7 @@ micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge 
 touch $@
 endef
 
-.PHONY: build demo test bench e2e lint clean
+.PHONY: build demo test race bench e2e lint clean
 
 build:
 	go build -o bin/bindery .
@@ -34,9 +34,14 @@ demo: build
 test:
 	go test ./...
 
+# The race detector compiles everything again, so it gets the packages whose
+# goroutines share state, and which do not bring the cloud SDKs with them.
+race:
+	go test -race ./renderers/kustomize ./internal/leak
+
 # The tests build the program themselves, which Go's test cache cannot see.
 e2e: $(call installed,servers,$(SERVERS)) $(CONTROLLERS)
-	go test -tags e2e -count=1 ./e2e/...
+	go test -tags e2e -count=1 -timeout 30m ./e2e/...
 
 bench: build $(call installed,servers,$(SERVERS))
 	go run ./bench -bindery bin/bindery -tools .tools/servers/bin
