@@ -131,9 +131,9 @@ func (w *committer) commit(ctx context.Context, entries []commitrequest.Entry, l
 			w.printf("%s: %s (%s): %s\n%s", request.Name, request.Spec.RepoURL, status.ObservedBranch, status.Message, result.Diff)
 		case w.opts.DryRun:
 		case i > 0:
-			w.printf("---\n%s", manifest.Encode(request))
+			w.printf("---\n%s", withStatus(request))
 		default:
-			w.printf("%s", manifest.Encode(request))
+			w.printf("%s", withStatus(request))
 		}
 	}
 	// Main prints the one error that sets the exit status, and bad input comes first.
@@ -148,4 +148,11 @@ func (w *committer) commit(ctx context.Context, entries []commitrequest.Entry, l
 		return errCheckFailed
 	}
 	return last
+}
+
+// withStatus is a request as YAML. Package manifest leaves an object's status out.
+func withStatus(request *openchoreo.GitCommitRequest) []byte {
+	object := manifest.Unstructured(request)
+	object.Object["status"] = manifest.Unstructured(&request.Status).Object
+	return manifest.Encode(object)
 }
