@@ -23,24 +23,41 @@ func (o object) conventional() Result {
 	case len(status) > 0 && (group == gatewayGroup || group == "gateway.envoyproxy.io"):
 		return o.gateway()
 	}
-	if result, ok := o.byConditions(); ok {
+	byPhase, hasPhase := o.byPhase()
+	if result, ok := o.byConditions(); ok && hasPhase {
+		return worstOf(result, byPhase)
+	} else if ok {
 		return result
+	} else if hasPhase {
+		return byPhase
 	}
-	message := cmp.Or(o.text("status", "message"), "its phase is "+o.text("status", "phase"))
-	switch phase := o.text("status", "phase"); phase {
-	case "Failed", "Error":
-		return Result{Failed, phase, message}
-	case "Degraded":
-		return Result{Degraded, phase, message}
-	case "Pending", "Progressing", "Provisioning", "Paused", "Terminating":
-		return Result{Pending, phase, message}
+	if c, ok := o.conditions().with("Accepted", "False"); ok {
+		return c.as(Degraded)
+	}
+	if o.allStale(o.conditions()) {
+		return o.stale()
 	}
 	// These always come to a Ready condition, whatever else they write first.
 	owesReady := strings.HasSuffix(group, ".toolkit.fluxcd.io") || group == "cert-manager.io" || group == "external-secrets.io"
-	if o.reportsStatus() && (len(status) == 0 || owesReady) {
+	if o.reportsStatus() && (len(status) == 0 || owesReady || len(status) == 1 && status["conditions"] != nil && len(o.conditions()) == 0) {
 		return noStatus()
 	}
 	return Result{Healthy, "Exists", "exists"}
+}
+
+// byPhase reads the one word in which some controllers sum up, if it is not a good one.
+func (o object) byPhase() (Result, bool) {
+	phase := cmp.Or(o.text("status", "phase"), o.text("status", "state"), o.text("status", "health", "status"))
+	message := cmp.Or(o.text("status", "message"), "its phase is "+phase)
+	switch strings.ToLower(phase) {
+	case "failed", "error", "errored", "invalid", "expired":
+		return Result{Failed, phase, message}, true
+	case "degraded", "missing":
+		return Result{Degraded, phase, message}, true
+	case "pending", "progressing", "processing", "provisioning", "paused", "terminating":
+		return Result{Pending, phase, message}, true
+	}
+	return Result{}, false
 }
 
 func (o object) byConditions() (Result, bool) {

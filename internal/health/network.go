@@ -16,9 +16,10 @@ func (o object) loadBalancer() Result {
 // entry of an older generation may be for a parent that the spec has dropped.
 func (o object) attached(entries []any) Result {
 	var results []Result
+	reported := map[string]bool{}
 	for _, entry := range entries {
 		if all := conditionsOf(entry); !o.allStale(all) {
-			results = append(results, o.accepted(all))
+			results, reported[fmt.Sprint(part(entry).field("parentRef"))] = append(results, o.accepted(all)), true
 		}
 	}
 	switch want := len(o.list("spec", "parentRefs")); {
@@ -26,8 +27,8 @@ func (o object) attached(entries []any) Result {
 		return noStatus()
 	case len(results) == 0:
 		return o.stale()
-	case len(results) < want:
-		results = append(results, Result{Pending, "NoStatus", fmt.Sprintf("%d of its %d parents have reported on it", len(results), want)})
+	case len(reported) < want:
+		results = append(results, Result{Pending, "NoStatus", fmt.Sprintf("%d of its %d parents have reported on it", len(reported), want)})
 	}
 	return worstOf(results...)
 }

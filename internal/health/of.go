@@ -3,6 +3,7 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
@@ -19,7 +20,7 @@ func Of(u *unstructured.Unstructured) Result {
 	switch {
 	case o.text("metadata", "deletionTimestamp") != "":
 		return Result{Pending, "Terminating", "is being deleted"}
-	case o.isStale(o.number("status", "observedGeneration")):
+	case o.isStale(o.observedGeneration()):
 		return o.stale()
 	}
 	result := o.judge()
@@ -44,6 +45,10 @@ func (o object) judge() Result {
 		}
 	case "Deployment.apps", "Deployment.extensions", "ReplicaSet.apps", "ReplicaSet.extensions":
 		return o.replicated()
+	case "ReplicationController":
+		if ready, want := o.number("status", "readyReplicas"), o.number("spec", "replicas"); ready < want {
+			return Result{Pending, "LessReady", fmt.Sprintf("%d of %d pods are ready", ready, want)}
+		}
 	case "StatefulSet.apps":
 		return o.statefulSet()
 	case "DaemonSet.apps", "DaemonSet.extensions":
@@ -110,6 +115,17 @@ func (o object) list(path ...string) []any {
 func (o object) decodeStatus(into any) error {
 	status, _ := o.field("status").(map[string]any)
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(status, into)
+}
+
+// observedGeneration also reads one that is text, as in an Argo Rollout. A zero
+// that is written out is older than any generation.
+func (o object) observedGeneration() int64 {
+	text := fmt.Sprint(o.field("status", "observedGeneration"))
+	if text == "0" {
+		return -1
+	}
+	observed, _ := strconv.ParseInt(text, 10, 32) // a hash, or none, is unknown
+	return observed
 }
 
 // isStale compares generations only when both are known.

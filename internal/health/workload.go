@@ -116,9 +116,12 @@ func (o object) job() Result {
 		o.number("status", "active"), o.number("status", "succeeded"), o.number("status", "failed"))}
 }
 
-// NoSuccessRecorded is the Reason of a CronJob that has run and has no
-// lastSuccessfulTime, which older clusters never write.
-const NoSuccessRecorded = "NoSuccessRecorded"
+// The Reasons of a CronJob without a lastSuccessfulTime, which older clusters
+// never write: after a run, and during one.
+const (
+	NoSuccessRecorded = "NoSuccessRecorded"
+	NoSuccessYet      = "NoSuccessYet"
+)
 
 // cronJob is healthy until a run fails: waiting for the first could take a month.
 func (o object) cronJob() Result {
@@ -130,6 +133,8 @@ func (o object) cronJob() Result {
 		return Result{Pending, "Suspended", "is suspended"}
 	case status.LastScheduleTime == nil:
 		return Result{Healthy, "Scheduled", "has not been due yet"}
+	case len(status.Active) > 0 && status.LastSuccessfulTime == nil:
+		return Result{Healthy, NoSuccessYet, "a run is under way, and no success is recorded"}
 	case len(status.Active) > 0:
 		return Result{Healthy, "Running", "a run is under way"}
 	case status.LastSuccessfulTime == nil:

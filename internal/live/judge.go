@@ -135,6 +135,8 @@ func compare(want, got *unstructured.Unstructured) health.Result {
 	case result.Reason == health.NoSuccessRecorded:
 		// Every cluster that serves the batch/v1 CronJob records a success.
 		return health.Result{Phase: health.Degraded, Reason: "LastRunFailed", Message: "has run, and never succeeded"}
+	case result.Reason == health.NoSuccessYet:
+		result.Phase = health.Pending
 	}
 	return result
 }

@@ -288,3 +288,55 @@ apiVersion: example.com/v1
 kind: Database
 metadata: {generation: 2}
 status: {phase: Failed}
+---
+# degraded Degraded: old pods keep a stuck rollout available
+apiVersion: argoproj.io/v1alpha1
+kind: Rollout
+status: {phase: Degraded, conditions: [{type: Available, status: "True"}]}
+---
+# pending StaleStatus: a generation as text
+apiVersion: argoproj.io/v1alpha1
+kind: Rollout
+metadata: {generation: 5}
+status: {observedGeneration: "4", phase: Healthy}
+---
+# pending StaleStatus: a generation of zero
+apiVersion: example.com/v1
+kind: Widget
+metadata: {generation: 2}
+status: {observedGeneration: 0, conditions: [{type: Ready, status: "True"}]}
+---
+# pending NoStatus: no conditions yet
+apiVersion: example.com/v1
+kind: Widget
+status: {conditions: []}
+---
+# degraded Refused: not accepted
+apiVersion: example.com/v1
+kind: Widget
+status: {conditions: [{type: Accepted, status: "False", reason: Refused}]}
+---
+# failed errored: an ACME order
+apiVersion: acme.cert-manager.io/v1
+kind: Order
+status: {state: errored}
+---
+# pending LessReady: no pod is ready
+apiVersion: v1
+kind: ReplicationController
+spec: {replicas: 3}
+status: {replicas: 3}
+---
+# pending NoStatus: one parent reports twice, and the other not at all
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+spec: {parentRefs: [{name: a}, {name: b}]}
+status:
+  parents:
+    - {parentRef: {name: a}, conditions: [{type: Accepted, status: "True"}]}
+    - {parentRef: {name: a}, conditions: [{type: Accepted, status: "True"}]}
+---
+# healthy NoSuccessYet: which a Binding takes as pending
+apiVersion: batch/v1
+kind: CronJob
+status: {lastScheduleTime: "2026-01-01T00:00:00Z", active: [{name: job}]}
