@@ -48,6 +48,8 @@ func run(s setup) (err error) {
 	}{
 		{"Recursive build of flux-home-ops", fluxBuild},
 		{"1,000 unchanged secrets, with 20 ms added to each request", unchangedSecrets},
+		{"One file committed to a repository of 20,000 files and 5,000 commits", commitOneFile},
+		{"Status of 1,000 components with two probes each", statusOfComponents},
 	} {
 		fmt.Println(m.name)
 		if err := m.measure(s); errors.Is(err, errNoData) {

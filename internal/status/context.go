@@ -1,6 +1,7 @@
 package status
 
 import (
+	"bytes"
 	"encoding/json"
 	"maps"
 	"strings"
@@ -10,29 +11,32 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
 
-// decodeJSON keeps whole numbers whole. With encoding/json they would become
-// floats, which CUE does not accept as int.
-func decodeJSON(data []byte, into any) error { return kubejson.Unmarshal(data, into) }
+// largeScope is the number of objects at which converting a scope again for
+// each probe costs more than adding every spare object to it once.
+const largeScope = 20
 
-// liveData makes contexts. Each object is converted once, and shared.
+// liveData makes contexts. An object is converted once for each scope that it is in.
 type liveData struct {
-	cue     *cue.Context
-	world   *world
+	cue        *cue.Context
+	definition cue.Value
+	world      *world
+	// objects holds those of the last scope.
 	objects map[int]liveObject
 	// spare holds the names in world.Spare under themselves and their last part.
 	spare map[string][]string
-	// last is the scope most recently converted, as an entity's tasks come together.
+	// last is what the previous task needed, as an entity's tasks come together.
 	last struct {
-		scope  int
-		extra  map[string]int
-		fields map[string]any
+		task  task
+		extra map[string]int
+		scope map[string]any
+		fill  cue.Value
 	}
 }
 
 type liveObject struct{ content, health cue.Value }
 
 func newLiveData(ctx *cue.Context, w *world) *liveData {
-	l := &liveData{cue: ctx, world: w, objects: map[int]liveObject{}, spare: map[string][]string{}}
+	l := &liveData{cue: ctx, world: w, definition: at(ctx.CompileString("#data: _"), cue.Def("#data")), spare: map[string][]string{}}
 	for name := range w.Spare {
 		l.spare[name] = append(l.spare[name], name)
 		if i := strings.LastIndex(name, "/"); i >= 0 {
@@ -42,14 +46,32 @@ func newLiveData(ctx *cue.Context, w *world) *liveData {
 	return l
 }
 
-// context returns the context of a task. Of the spare objects it holds only
-// those that the CUE mentions, or its cost would grow with all that is saved.
-func (l *liveData) context(t task, mentions ...map[string]bool) cue.Value {
-	s, extra := l.world.Scopes[t.Scope], map[string]int{}
+// fill returns {context: ...} for a task.
+func (l *liveData) fill(t task, mentions ...map[string]bool) cue.Value {
+	s, last := l.world.Scopes[t.Scope], &l.last
+	extra := l.extra(s, mentions)
+	if last.scope == nil || last.task.Scope != t.Scope {
+		last.scope, l.objects = nil, map[int]liveObject{}
+	}
+	if last.scope == nil || len(s.Objects) < largeScope && !maps.Equal(last.extra, extra) {
+		last.extra, last.scope = extra, l.convert(s, extra)
+	} else if bytes.Equal(last.task.Values, t.Values) && bytes.Equal(last.task.Metadata, t.Metadata) {
+		return last.fill
+	}
+	context := maps.Clone(last.scope)
+	context["now"], context["values"], context["metadata"] = l.world.Now.Format(time.RFC3339), decode(t.Values), decode(t.Metadata)
+	last.task, last.fill = t, l.cue.Encode(map[string]any{"context": context})
+	return last.fill
+}
+
+// extra returns the spare objects to add to a scope. A small one gets only
+// those that the CUE mentions, or each would cost as much as all that is saved.
+func (l *liveData) extra(s scope, mentions []map[string]bool) map[string]int {
+	if len(s.Objects) >= largeScope || len(l.spare) == 0 {
+		return l.world.Spare
+	}
+	extra := map[string]int{}
 	for _, words := range mentions {
-		if len(l.spare) == 0 {
-			break
-		}
 		for word := range words {
 			for _, name := range l.spare[word] {
 				if _, taken := s.Outputs[name]; !taken {
@@ -58,55 +80,63 @@ func (l *liveData) context(t task, mentions ...map[string]bool) cue.Value {
 			}
 		}
 	}
-	if l.last.fields == nil || l.last.scope != t.Scope || !maps.Equal(l.last.extra, extra) {
-		l.last.scope, l.last.extra, l.last.fields = t.Scope, extra, l.convert(s, extra)
-	}
-	lookups := map[string][]cue.Value{}
-	for key, found := range t.Lookups {
-		lookups[key] = []cue.Value{}
-		for _, i := range found {
-			lookups[key] = append(lookups[key], l.object(i).content)
-		}
-	}
-	fields := maps.Clone(l.last.fields)
-	fields["lookups"], fields["now"] = lookups, l.world.Now.Format(time.RFC3339)
-	fields["values"], fields["metadata"] = decode(t.Values), decode(t.Metadata)
-	return l.cue.Encode(fields)
+	return extra
 }
 
 func (l *liveData) convert(s scope, extra map[string]int) map[string]any {
 	outputs, health, objects := map[string]cue.Value{}, map[string]cue.Value{}, map[string]cue.Value{}
-	for _, names := range []map[string]int{s.Outputs, extra} {
-		for name, i := range names {
-			if i == absent {
-				continue
-			}
-			outputs[name] = l.object(i).content
-			if l.world.Objects[i].Health != nil {
-				health[name] = l.object(i).health
-			}
+	names := map[string]int{}
+	maps.Copy(names, extra)
+	maps.Copy(names, s.Outputs)
+	for name, i := range names {
+		if i == absent {
+			continue
+		}
+		outputs[name] = l.object(i).content
+		if l.world.Objects[i].Health != nil {
+			health[name] = l.object(i).health
 		}
 	}
 	for name, i := range s.Objects {
 		objects[name] = l.object(i).content
 	}
-	return map[string]any{"outputs": l.cue.Encode(outputs), "health": l.cue.Encode(health), "objects": l.cue.Encode(objects)}
+	lookups := map[string][]cue.Value{}
+	for key, found := range s.Lookups {
+		lookups[key] = []cue.Value{}
+		for _, i := range found {
+			lookups[key] = append(lookups[key], l.object(i).content)
+		}
+	}
+	fields := map[string]any{"outputs": outputs, "health": health, "objects": objects, "lookups": lookups}
+	all := l.shared(fields)
+	for name := range fields {
+		fields[name] = at(all, cue.Str(name))
+	}
+	return fields
 }
 
 func (l *liveData) object(i int) liveObject {
 	object, ok := l.objects[i]
 	if !ok {
 		d := l.world.Objects[i]
-		object = liveObject{l.cue.Encode(decode(d.JSON)), l.cue.Encode(d.Health)}
+		both := l.shared(map[string]any{"content": decode(d.JSON), "health": decode(d.Health)})
+		object = liveObject{at(both, cue.Str("content")), at(both, cue.Str("health"))}
 		l.objects[i] = object
 	}
 	return object
 }
 
-// decode reads JSON that this package wrote. None is an empty struct.
+// shared puts data in a definition. Any other value CUE copies, to its full
+// depth, into each probe and under each of its names.
+func (l *liveData) shared(data any) cue.Value {
+	return l.definition.Unify(l.cue.Encode(data))
+}
+
+// decode reads JSON that this package wrote; none is an empty struct. With
+// encoding/json whole numbers would become floats, which CUE rejects as int.
 func decode(data json.RawMessage) any {
 	var value any
-	if decodeJSON(data, &value) != nil || value == nil {
+	if kubejson.Unmarshal(data, &value) != nil || value == nil {
 		return map[string]any{}
 	}
 	return value

@@ -49,6 +49,7 @@ func TestBrokenFolders(t *testing.T) {
 		"reference":   {core + "x: core.#Module\ny: nowhere", `a.cue:3: y: reference "nowhere" not found`},
 		"field":       {core + "x: core.#Module & {\n#status: vaild: true}", "a.cue:3: x.#status.vaild: field not allowed"},
 		"bare field":  {"#status: vaild: true", "a.cue:1: #status.vaild: field not allowed"},
+		"parameter":   {both + `x: core.#Module & {#status: #probes: p: workload.#ConditionMet & {#params: {name: "a", tpye: "b"}}}`, "a.cue:2: x.#status.#probes.p.#params.tpye: field not allowed"},
 		"float":       {core + "x: core.#Module & {#status: details: a: 0.5}", "a.cue:2"},
 		"import":      {"import \"example.com/other\"\nx: other.y", "example.com/other"},
 		"open value":  {core + "x: core.#Module & {values: a: int}", "a.cue:2"},

@@ -2,7 +2,6 @@ package status
 
 import (
 	"encoding/json"
-	"fmt"
 
 	"cuelang.org/go/cue"
 	"cuelang.org/go/cue/ast"
@@ -16,60 +15,45 @@ import (
 // in as data, so their logic does not run again.
 func (w *worker) fields(t task) result {
 	e := w.entities[t.Entity]
-	r := w.readFields(e.status.Unify(w.cue.BuildExpr(w.statusFill(t), cue.Scope(w.contexts(t, false)))))
+	r := w.readFields(e.status.Unify(w.statusFill(t)))
 	if r.Fault == nil || len(t.Fields.Children) == 0 {
 		return r
 	}
 	// What is missing may be a child's. This costs a copy of the whole entity.
 	statusAt, _, _ := layout(e.kind)
-	return w.readFields(at(e.value.Unify(w.cue.BuildExpr(w.entityFill(t, ""), cue.Scope(w.contexts(t, true)))), statusAt))
+	return w.readFields(at(e.value.Unify(w.entityFill(t, "")), statusAt))
 }
-
-// contexts holds the context of t, and perhaps of those below it, by contextName.
-func (w *worker) contexts(t task, deep bool) cue.Value {
-	all := map[string]cue.Value{}
-	for queue := []task{t}; len(queue) > 0; queue = queue[1:] {
-		if next := queue[0]; next.Fields.Live {
-			all[contextName(next)] = w.live.context(next, w.mentions)
-		}
-		for _, child := range queue[0].Fields.Children {
-			if deep {
-				queue = append(queue, child.Task)
-			}
-		}
-	}
-	return w.cue.Encode(all)
-}
-
-func contextName(t task) string { return fmt.Sprint("context", t.Entity) }
 
 // statusFill returns what the evaluator knows of an entity's status.
-func (w *worker) statusFill(t task) *ast.StructLit {
+func (w *worker) statusFill(t task) cue.Value {
 	probes := map[string]map[string]result{}
 	for name, r := range t.Fields.Probes {
 		probes[name] = map[string]result{"result": r}
 	}
-	fill := ast.NewStruct(ast.NewIdent("#probes"), expression(probes))
+	fill := w.cue.BuildExpr(ast.NewStruct(ast.NewIdent("#probes"), expression(probes)))
 	if t.Fields.Live {
-		fill.Elts = append(fill.Elts, &ast.Field{Label: ast.NewIdent("context"), Value: ast.NewIdent(contextName(t))})
+		fill = fill.Unify(w.live.fill(t, w.mentions))
 	}
 	return fill
 }
 
 // entityFill is statusFill for an entity and all below it, with their phases.
-func (w *worker) entityFill(t task, phase health.Phase) *ast.StructLit {
+func (w *worker) entityFill(t task, phase health.Phase) cue.Value {
 	e := w.entities[t.Entity]
 	statusAt, childrenAt, _ := layout(e.kind)
 	status := w.statusFill(t)
 	if phase != "" && !at(e.status, cue.Str("phase")).Exists() {
-		status.Elts = append(status.Elts, &ast.Field{Label: ast.NewIdent("phase"), Value: ast.NewString(string(phase))})
+		status = status.FillPath(cue.MakePath(cue.Str("phase")), phase)
 	}
-	fill := ast.NewStruct(ast.NewIdent(statusAt.String()), status)
+	fill := w.cue.BuildExpr(ast.NewStruct()).FillPath(cue.MakePath(statusAt), status)
+	if len(t.Fields.Children) == 0 {
+		return fill
+	}
+	children := map[string]cue.Value{}
 	for _, child := range t.Fields.Children {
-		value := ast.NewStruct(ast.NewString(child.Key), w.entityFill(child.Task, child.Phase))
-		fill.Elts = append(fill.Elts, &ast.Field{Label: ast.NewIdent(childrenAt.String()), Value: value})
+		children[child.Key] = w.entityFill(child.Task, child.Phase)
 	}
-	return fill
+	return fill.FillPath(cue.MakePath(childrenAt), children)
 }
 
 // readFields returns the fields of a #Status that can be computed, and a
@@ -105,7 +89,7 @@ func (w *worker) readFields(status cue.Value) result {
 			if r.Details == nil {
 				r.Details = details{}
 			}
-			r.Details[selector.Unquoted()] = decode(data)
+			r.Details[selector.Unquoted()] = data
 		}
 	}
 	// A comprehension that cannot be decided belongs to no one field.

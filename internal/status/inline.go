@@ -68,6 +68,8 @@ func (w *worker) compile(source string) (cue.Value, error) {
 			root := w.cue.BuildInstance(w.instance("", file))
 			if probe.value = root.LookupPath(cue.MakePath(cue.Str(inlineFile))); !probe.value.Exists() {
 				probe.err = root.Err()
+			} else {
+				probe.err = probe.value.Validate()
 			}
 		}
 		w.inline[source] = probe

@@ -22,15 +22,7 @@ func (w *worker) probe(t task) result {
 			return result{Fault: w.fault(err)}
 		}
 	}
-	fill := func(params map[string]bool) cue.Value {
-		return probe.FillPath(cue.MakePath(cue.Str("context")), w.live.context(t, w.mentions, params))
-	}
-	params := words(at(probe, cue.Def("#params")), map[string]bool{})
-	filled := fill(params)
-	// Computed parameters are known only now, and may name a spare object.
-	if before := len(params); len(w.live.spare) > 0 && len(words(at(filled, cue.Def("#params")), params)) > before {
-		filled = fill(params)
-	}
+	filled := w.withContext(probe, t)
 
 	// Only the result must be complete: an inline probe needs no metadata.
 	value := at(filled, cue.Str("result"))
@@ -48,6 +40,20 @@ func (w *worker) probe(t task) result {
 		return internalError(fmt.Sprintf("healthy is %t, but phase is %s", *r.Healthy, r.Phase))
 	}
 	return r
+}
+
+// withContext fills a probe, whose parameters may name spare objects.
+func (w *worker) withContext(probe cue.Value, t task) cue.Value {
+	if len(w.live.spare) == 0 {
+		return probe.Unify(w.live.fill(t))
+	}
+	params := words(at(probe, cue.Def("#params")), map[string]bool{})
+	filled := probe.Unify(w.live.fill(t, w.mentions, params))
+	// Computed parameters are known only now.
+	if before := len(params); len(words(at(filled, cue.Def("#params")), params)) > before {
+		return probe.Unify(w.live.fill(t, w.mentions, params))
+	}
+	return filled
 }
 
 // words adds the strings in v to found.

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"time"
 
+	kubejson "k8s.io/apimachinery/pkg/util/json"
+
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/health"
 )
@@ -23,7 +25,7 @@ type start struct {
 }
 
 // world is what CUE can read. Everything else refers to objects by their
-// index here, so that each is sent and converted once.
+// index here, so that each is sent once.
 type world struct {
 	Objects []document
 	Scopes  []scope
@@ -34,8 +36,8 @@ type world struct {
 
 type document struct {
 	JSON json.RawMessage
-	// Health is nil for a document that has no kind.
-	Health *verdict
+	// Health is a verdict, and absent for a document that has no kind.
+	Health json.RawMessage `json:",omitempty"`
 }
 
 // verdict is an entry of context.health.
@@ -53,19 +55,19 @@ const absent = -1
 type scope struct {
 	// Outputs has every name of each object, and Objects one.
 	Outputs, Objects map[string]int
+	Lookups          map[string][]int `json:",omitempty"`
 }
 
 // task is one probe or, if Fields is set, an entity's own fields.
 type task struct {
 	// Entity is the ID of a declared entity, and unused if Source is set.
 	Entity   int
-	Probe    string           `json:",omitempty"`
-	Source   *string          `json:",omitempty"`
-	Fields   *known           `json:",omitempty"`
-	Scope    int              `json:",omitempty"`
-	Lookups  map[string][]int `json:",omitempty"`
-	Values   json.RawMessage  `json:",omitempty"`
-	Metadata json.RawMessage  `json:",omitempty"`
+	Probe    string          `json:",omitempty"`
+	Source   *string         `json:",omitempty"`
+	Fields   *known          `json:",omitempty"`
+	Scope    int             `json:",omitempty"`
+	Values   json.RawMessage `json:",omitempty"`
+	Metadata json.RawMessage `json:",omitempty"`
 }
 
 // known holds the results that an entity's own fields may refer to.
@@ -133,5 +135,5 @@ type details map[string]any
 
 // UnmarshalJSON keeps whole numbers whole.
 func (d *details) UnmarshalJSON(data []byte) error {
-	return decodeJSON(data, (*map[string]any)(d))
+	return kubejson.Unmarshal(data, (*map[string]any)(d))
 }

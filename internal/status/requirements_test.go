@@ -124,13 +124,11 @@ func TestRequirement07CatalogProbesTakeParams(t *testing.T) {
 		web: workload.#WorkloadReady & {#params: name: "web"}
 		db: workload.#WorkloadReady & {#params: name: "db"}
 		down: workload.#ConditionMet & {#params: {name: "db", type: "Available", status: "False"}}
-		typo: workload.#WorkloadReady & {#params: {name: "web", nmae: "db"}}
 		none: workload.#WorkloadReady
 	}}`, deployment("web", 2), deployment("db", 1))
 	wantProbe(t, s, "web", health.Healthy, "", "")
 	wantProbe(t, s, "db", health.Pending, "", "")
 	wantProbe(t, s, "down", health.Healthy, "", "Available=False")
-	wantProbe(t, s, "typo", health.Unknown, status.ReasonInternalError, "nmae: field not allowed")
 	wantProbe(t, s, "none", health.Unknown, status.ReasonInternalError, "name: field is required")
 }
 

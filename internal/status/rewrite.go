@@ -134,13 +134,17 @@ func (r *rewriter) markProbes(probes *ast.StructLit) {
 	}
 }
 
-// deferred returns {context: _, if context.now != _|_ {probe}}. What the
-// probe embeds by name is repeated outside, as it decides what is allowed.
+// deferred returns {context: _, if context.now != _|_ {probe}}. The schema
+// and plain parameters stay outside, so that a typo is found on loading.
 func deferred(probe *ast.StructLit) *ast.StructLit {
 	outer := &ast.StructLit{Lbrace: probe.Lbrace, Rbrace: probe.Rbrace, Elts: []ast.Decl{contextField()}}
 	for _, decl := range probe.Elts {
 		if embed, ok := decl.(*ast.EmbedDecl); ok && isReference(embed.Expr, "#StatusProbe") {
 			outer.Elts = append(outer.Elts, &ast.EmbedDecl{Expr: reference(embed.Expr, "#StatusProbe")})
+		}
+		if field, ok := decl.(*ast.Field); ok && isPlainParams(field) {
+			outer.Elts = append(outer.Elts, &ast.Field{Label: ast.NewIdent("#params"), Value: field.Value})
+			field.Value = ast.NewIdent("_")
 		}
 	}
 	filled := &ast.BinaryExpr{X: ast.NewSel(ast.NewIdent("context"), "now"), Op: token.NEQ, Y: &ast.BottomLit{}}
@@ -148,28 +152,12 @@ func deferred(probe *ast.StructLit) *ast.StructLit {
 	return outer
 }
 
-// hasLogic is false for a probe that only gives literal parameters.
+// hasLogic is false for a probe that has only plain parameters.
 func hasLogic(probe *ast.StructLit) bool {
 	return slices.ContainsFunc(probe.Elts, func(decl ast.Decl) bool {
 		field, ok := decl.(*ast.Field)
-		return !ok || label(field) != "#params" || !isData(field.Value)
+		return !ok || !isPlainParams(field)
 	})
-}
-
-func isData(node ast.Node) bool {
-	data := true
-	ast.Walk(node, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.Field:
-			data = data && label(n) != "" && isData(n.Value)
-			return false
-		case *ast.StructLit, *ast.ListLit, *ast.BasicLit, *ast.CommentGroup, *ast.Comment:
-		default:
-			data = false
-		}
-		return data
-	}, nil)
-	return data
 }
 
 func useObjects(expr ast.Expr) {

@@ -73,3 +73,27 @@ func declares(s *ast.StructLit, name string) bool {
 func contextField() *ast.Field {
 	return &ast.Field{Label: ast.NewIdent("context"), Value: ast.NewIdent("_")}
 }
+
+// isPlainParams reports whether a field is #params, with only literals and
+// types: it refers to nothing, and cannot run away.
+func isPlainParams(field *ast.Field) bool { return label(field) == "#params" && isPlain(field.Value) }
+
+func isPlain(node ast.Node) bool {
+	plain := true
+	ast.Walk(node, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.Field:
+			plain = plain && label(n) != "" && isPlain(n.Value)
+			return false
+		case *ast.Ident:
+			plain = plain && n.Node == nil && slices.Contains([]string{"string", "int", "number", "bool", "close"}, n.Name)
+		case *ast.BinaryExpr:
+			plain = plain && n.Op == token.OR
+		case *ast.StructLit, *ast.ListLit, *ast.BasicLit, *ast.Ellipsis, *ast.UnaryExpr, *ast.CallExpr, *ast.CommentGroup, *ast.Comment:
+		default:
+			plain = false
+		}
+		return plain
+	}, nil)
+	return plain
+}

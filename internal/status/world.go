@@ -47,20 +47,14 @@ func (b *worldBuilder) build(nodes []*node) (map[*node]task, error) {
 		if len(n.probes) == 0 && n.fields != nil {
 			continue
 		}
-		t := task{Entity: n.id, Values: n.values, Metadata: n.metadata, Lookups: map[string][]int{}}
-		for _, l := range n.lookups {
-			t.Lookups[l.key] = []int{}
-			for _, live := range l.found {
-				t.Lookups[l.key] = append(t.Lookups[l.key], b.index(Object{Live: live}))
-			}
-		}
+		t := task{Entity: n.id, Values: n.values, Metadata: n.metadata}
 		own := names{}
 		own.addEntity(n, "", b.index)
 		if len(own) > 0 {
-			t.Scope = b.addScope(own)
+			t.Scope = b.addScope(own, n.lookups)
 		} else {
 			if everything == absent {
-				everything = b.addScope(b.savedNames(nil))
+				everything = b.addScope(b.savedNames(nil), nil)
 			}
 			t.Scope = everything
 		}
@@ -82,11 +76,19 @@ func (b *worldBuilder) savedNames(except map[api.Ref]bool) names {
 	return n
 }
 
-func (b *worldBuilder) addScope(n names) int {
+func (b *worldBuilder) addScope(n names, lookups []lookup) int {
 	for name, i := range b.loose {
 		n.claim(name, byName, api.Ref{Name: name}, i)
 	}
-	b.world.Scopes = append(b.world.Scopes, n.scope())
+	s := n.scope()
+	s.Lookups = map[string][]int{}
+	for _, l := range lookups {
+		s.Lookups[l.key] = []int{}
+		for _, live := range l.found {
+			s.Lookups[l.key] = append(s.Lookups[l.key], b.index(Object{Live: live}))
+		}
+	}
+	b.world.Scopes = append(b.world.Scopes, s)
 	return len(b.world.Scopes) - 1
 }
 
@@ -105,11 +107,15 @@ func (b *worldBuilder) index(object Object) int {
 }
 
 func (b *worldBuilder) add(name string, content any, health *verdict) int {
-	data, err := json.Marshal(content)
+	var d document
+	var err error
+	if d.JSON, err = json.Marshal(content); err == nil && health != nil {
+		d.Health, err = json.Marshal(health)
+	}
 	if err != nil {
 		b.err = fmt.Errorf("%s: %w", name, err)
 	}
-	b.world.Objects = append(b.world.Objects, document{data, health})
+	b.world.Objects = append(b.world.Objects, d)
 	return len(b.world.Objects) - 1
 }
 

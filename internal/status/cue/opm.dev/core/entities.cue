@@ -31,7 +31,7 @@ package core
 	// The objects that it renders. Each is found by its apiVersion, kind,
 	// metadata.namespace and metadata.name, which by default is the key.
 	#resources: [string]: {...}
-	#lookups: [string]:   #Lookup
+	#lookups: [string]: #Lookup
 	status: #Status
 }
 

@@ -37,6 +37,7 @@ import (
 	details?: [string]: bool | int | string
 	conditions?: [...#Condition]
 	#probes: #StatusProbeMap
+
 	// The evaluator fills it where it is used.
 	context?: #Context
 	// The evaluator sets these.

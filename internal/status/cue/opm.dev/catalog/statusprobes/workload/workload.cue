@@ -1,5 +1,6 @@
 // Package workload is the catalog of probes. Where Bindery has built-in health
 // for a kind, its probe reports that, so that the two cannot disagree.
+// The parameter name is any name in context.outputs.
 package workload
 
 import (
@@ -12,14 +13,11 @@ import (
 
 _catalog: "opm.dev/catalog/statusprobes/workload@v0"
 
-// The parameters of most probes. name is any name in context.outputs.
-#Named: name!: string
-
 // #WorkloadReady is healthy when a Deployment, StatefulSet, DaemonSet,
 // ReplicaSet or Pod has rolled out its current generation.
 #WorkloadReady: core.#StatusProbe & {
 	metadata: {apiVersion: _catalog, name: "WorkloadReady"}
-	#params: #Named
+	#params: close({name!: string})
 	context: _
 
 	let target = #params.name
@@ -41,7 +39,11 @@ _catalog: "opm.dev/catalog/statusprobes/workload@v0"
 // status, and that condition is about the object's current generation.
 #ConditionMet: core.#StatusProbe & {
 	metadata: {apiVersion: _catalog, name: "ConditionMet"}
-	#params: #ConditionParams
+	#params: close({
+		name!:  string
+		type:   *"Ready" | string
+		status: *"True" | "False" | "Unknown"
+	})
 	context: _
 
 	let target = #params.name
@@ -81,16 +83,10 @@ _catalog: "opm.dev/catalog/statusprobes/workload@v0"
 	}
 }
 
-#ConditionParams: {
-	name!:  string
-	type:   *"Ready" | string
-	status: *"True" | "False" | "Unknown"
-}
-
 // #JobSucceeded is healthy when a Job is complete, and pending while it runs.
 #JobSucceeded: core.#StatusProbe & {
 	metadata: {apiVersion: _catalog, name: "JobSucceeded"}
-	#params: #Named
+	#params: close({name!: string})
 	context: _
 
 	result: (_builtIn & {in: {health: context.health, name: #params.name, kinds: ["Job"]}}).out
@@ -100,7 +96,7 @@ _catalog: "opm.dev/catalog/statusprobes/workload@v0"
 // generation of a Gateway API route, and its references resolve.
 #RouteAccepted: core.#StatusProbe & {
 	metadata: {apiVersion: _catalog, name: "RouteAccepted"}
-	#params: #Named
+	#params: close({name!: string})
 	context: _
 
 	let routes = ["HTTPRoute", "GRPCRoute", "TLSRoute", "TCPRoute", "UDPRoute"]
@@ -111,7 +107,7 @@ _catalog: "opm.dev/catalog/statusprobes/workload@v0"
 // has not expired.
 #CertificateValid: core.#StatusProbe & {
 	metadata: {apiVersion: _catalog, name: "CertificateValid"}
-	#params: #Named
+	#params: close({name!: string})
 	context: _
 
 	let ready = _builtIn & {in: {health: context.health, name: #params.name, kinds: ["Certificate"]}}
@@ -128,15 +124,15 @@ _catalog: "opm.dev/catalog/statusprobes/workload@v0"
 // established. With no names it takes all in the context, and needs one.
 #CRDsEstablished: core.#StatusProbe & {
 	metadata: {apiVersion: _catalog, name: "CRDsEstablished"}
-	#params: #CRDParams
+	#params: close({names?: [...string]})
 	context: _
 
 	let crd = "CustomResourceDefinition"
-	let names = [
+	let wanted = [
 		if #params.names != _|_ {#params.names},
 		[for _, o in context.objects if o.kind != _|_ if o.kind == crd {o.metadata.name}],
 	][0]
-	let results = [for n in names {(_builtIn & {in: {health: context.health, name: n, kinds: [crd]}}).out}]
+	let results = [for n in wanted {(_builtIn & {in: {health: context.health, name: n, kinds: [crd]}}).out}]
 	let faults = [for r in results if !r.healthy {r}]
 	result: {
 		healthy: len(results) > 0 && len(faults) == 0
@@ -146,13 +142,11 @@ _catalog: "opm.dev/catalog/statusprobes/workload@v0"
 			message: "no \(crd) found"
 		}
 		if len(faults) > 0 {
-			phase:   [for p in ["failed", "degraded", "unknown", "pending"] for f in faults if f.phase == p {p}][0]
+			phase: [for p in ["failed", "degraded", "unknown", "pending"] for f in faults if f.phase == p {p}][0]
 			message: strings.Join([for f in faults {f.message}], "; ")
 		}
 	}
 }
-
-#CRDParams: names?: [...string]
 
 // _builtIn gives the built-in health of the object that has a name and one of
 // some kinds, even where an object of another kind has that name too.
