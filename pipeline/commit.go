@@ -94,7 +94,3 @@ func (b *branch) commit(message string, trailers []gitops.Trailer, files []gitop
 func (r *runner) trailer() gitops.Trailer {
 	return gitops.Trailer{Key: "Bindery-Pipeline", Value: string(r.owner)}
 }
-
-func sourceTrailers(name, revision string) []gitops.Trailer {
-	return []gitops.Trailer{{Key: "Bindery-Source", Value: name}, {Key: "Bindery-Source-Revision", Value: revision}}
-}

@@ -91,7 +91,13 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 		if err := tree.checkCurrent(ctx); err != nil {
 			return err
 		}
-		return r.apply(ctx, tree, stored, plan)
+		if overtaken, err := r.overtaken(ctx, tree, plan.commits); overtaken || err != nil {
+			return err
+		}
+		if err := r.apply(ctx, tree, stored, plan); err != nil {
+			return err
+		}
+		return r.checkStillCurrent(ctx, tree, plan.commits)
 	}))
 }
 
@@ -114,15 +120,6 @@ func Certificates(ctx context.Context, p *bindery.Pipeline, opts Options) (*Repo
 	}
 	inspected, err := r.issue(ctx, tree, stored, plan)
 	return r.finish(cmp.Or(err, inspected.failures()))
-}
-
-// checkCurrent starts a run over if its source has moved on, so that a slow run
-// never writes over the work of a newer one.
-func (b *built) checkCurrent(ctx context.Context) (err error) {
-	if b.outdated, err = b.source.changed(ctx); err == nil && b.outdated {
-		return gitops.ErrMoved
-	}
-	return err
 }
 
 // loadAndRender plans on the outputs' tips, which it reads unless s is given.

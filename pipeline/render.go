@@ -62,7 +62,7 @@ func (r *runner) render(ctx context.Context, tree *built, s *stored) (plan effec
 		}
 		division.narrowCommits(s, plan.commits)
 		for _, c := range plan.commits {
-			c.trailers = append(c.trailers, sourceTrailers(tree.source.name, r.report.Revision)...)
+			c.trailers = append(c.trailers, r.runTrailers(tree)...)
 		}
 		return r.verdict()
 	})

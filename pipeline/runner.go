@@ -28,6 +28,7 @@ type runner struct {
 	// ref names the Pipeline, with its namespace defaulted.
 	ref     api.Ref
 	owner   gitops.Owner
+	started time.Time
 	cluster *cluster.Client
 	guard   *leak.Guard
 	// leaking is set once an object that messages quote holds a decrypted value.
@@ -54,7 +55,7 @@ func newRunner(p *bindery.Pipeline, opts Options) *runner {
 	ref := api.Ref{Group: bindery.Group, Kind: "Pipeline", Namespace: cmp.Or(p.Namespace, catalog.DefaultName), Name: p.Name}
 	owner := ref.Namespace + "/" + ref.Name
 	return &runner{
-		Options: opts, pipeline: p, ref: ref, owner: gitops.Owner(owner),
+		Options: opts, pipeline: p, ref: ref, owner: gitops.Owner(owner), started: time.Now(),
 		cluster: cluster.New(opts.Cluster), guard: &leak.Guard{}, renewed: map[certificateKey]bool{},
 		report: Report{Pipeline: owner, DryRun: opts.DryRun, Stages: []Stage{}},
 	}

@@ -42,9 +42,10 @@ type division struct {
 	// files is by the path below an output's folder, and entries by the name
 	// in an external store.
 	files, namespaces, entries map[string]int
-	// held holds what other shards' committed Bindings need. Shard 0 leaves it
-	// for a later run to remove, once they have moved on.
-	heldFiles, heldEntries map[string]bool
+	// heldFiles and heldEntries hold what other shards' committed Bindings need,
+	// and ownFiles what this one's do. The last to let go of a file removes it;
+	// an entry waits for a later run.
+	heldFiles, heldEntries, ownFiles map[string]bool
 }
 
 // divide returns nil for a whole run.
@@ -52,13 +53,11 @@ func (r *runner) divide(s *stored, result *rendered) *division {
 	if r.Shard.Count < 2 {
 		return nil
 	}
-	d := &division{r.Shard, map[string]int{}, map[string]int{}, map[string]int{}, map[string]bool{}, map[string]bool{}}
+	d := &division{r.Shard, map[string]int{}, map[string]int{}, map[string]int{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	committed, _ := catalog.New(s.platformObjects())
 	for _, b := range s.bindings {
 		d.assign(b.Binding, strings.TrimPrefix(b.file, b.path+"/"))
-		if !d.takes(b.Binding) {
-			d.hold(committed, b.Binding)
-		}
+		d.hold(committed, b.Binding)
 	}
 	stored := s.byRef()
 	for _, b := range result.bindings {
@@ -83,9 +82,15 @@ func (d *division) assign(b catalog.Binding, file string) {
 }
 
 func (d *division) hold(committed *catalog.Catalog, b catalog.Binding) {
-	// Without its pipeline, a shard could not tell which Bindings to prune.
-	if promotion, ok := committed.PromotionOf(b.Organization, b.Owner.ProjectName); ok {
-		d.heldFiles[layout.PlatformObject(api.RefOf(promotion.Pipeline))] = true
+	files := d.heldFiles
+	if d.takes(b) {
+		files = d.ownFiles
+	}
+	for _, ref := range committed.Needs(b) {
+		files[layout.PlatformObject(ref)] = true
+	}
+	if d.takes(b) {
+		return
 	}
 	for _, secret := range committed.SecretsOf(b) {
 		if reference := committed.SecretReference(b, secret); reference != nil {
@@ -145,7 +150,10 @@ func (d *division) narrowCommits(s *stored, commits []*change) {
 					below = rest
 				}
 			}
-			return d.ofFile(s, below) != d.Index || file.Delete && d.heldFiles[below]
+			if file.Delete && (d.heldFiles[below] || d.ownFiles[below]) {
+				return d.heldFiles[below]
+			}
+			return d.ofFile(s, below) != d.Index
 		})
 	}
 }

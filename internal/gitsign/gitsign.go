@@ -98,7 +98,7 @@ func sshSigner(identity, password []byte) (signer, error) {
 		}
 	}
 	if err != nil {
-		return nil, api.Invalidf("the signing key is not an SSH private key")
+		return nil, api.Invalidf("the signing key is not an SSH private key, nor a PGP one exported with --armor")
 	}
 	return func(message io.Reader) ([]byte, error) {
 		signature, err := sshsig.Sign(message, key, sshsig.HashSHA512, "git")
