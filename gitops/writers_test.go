@@ -2,13 +2,10 @@ package gitops_test
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -24,34 +21,6 @@ func (f *fixture) commitWithRetry(change gitops.Change) error {
 		}
 		return err
 	})
-}
-
-func TestSixteenWriters(t *testing.T) {
-	if os.Getenv("BINDERY_SLOW_TESTS") == "" {
-		t.Skip("takes a minute; set BINDERY_SLOW_TESTS=1. TestRacingWritersLoseNothing is the quick form")
-	}
-	const writers, each = 16, 10
-	for _, transport := range []string{"local", "https"} {
-		t.Run(transport, func(t *testing.T) {
-			t.Parallel()
-			f := newFixture(t, transport)
-			var racing sync.WaitGroup
-			for w := range writers {
-				racing.Go(func() {
-					for i := range each {
-						if err := f.commitWithRetry(write(fmt.Sprint(w, "/", i), "x")); err != nil {
-							t.Error(err)
-						}
-					}
-				})
-			}
-			racing.Wait()
-			equal(t, len(strings.Fields(f.git("ls-tree", "-r", "--name-only", "main"))), writers*each)
-			equal(t, f.git("rev-list", "--count", "main"), fmt.Sprint(writers*each))
-			equal(t, f.git("rev-list", "--merges", "main"), "")
-			f.git("fsck", "--strict")
-		})
-	}
 }
 
 func TestRetryAfterCutLeavesOneCommit(t *testing.T) {

@@ -60,7 +60,7 @@ func (s secretSet) keysOnly() []api.Object {
 func (r *runner) isCredential(secret *yaml.RNode, name string) bool {
 	refs := []*bindery.SecretRef{r.pipeline.Spec.Decryption.SecretRef}
 	for _, output := range r.pipeline.Spec.Outputs {
-		refs = append(refs, output.Git.SecretRef)
+		refs = append(refs, output.Git.SecretRef, cmp.Or(output.Git.Signing, &bindery.Signing{}).SecretRef)
 	}
 	for _, sync := range r.pipeline.Spec.Secrets {
 		access, _ := accessOf(sync.Store)

@@ -11,6 +11,7 @@ import (
 // that they use, as release.Render takes them. It needs neither the source nor
 // a key, and writes nothing.
 func Committed(ctx context.Context, p *bindery.Pipeline, opts Options) ([]api.Object, *Report, error) {
+	opts.DryRun = true // so that no signing key is asked for
 	r := newRunner(p, opts)
 	defer r.close()
 	r.needOutputs()
