@@ -99,10 +99,10 @@ func TestContract(t *testing.T) {
 			},
 		},
 		Throttle: func(_ *testing.T, requests int) {
-			f.Server.Fail(azuretest.Fault{Status: http.StatusTooManyRequests, Times: requests, RetryAfter: 1})
+			f.Fail(azuretest.Fault{Status: http.StatusTooManyRequests, Times: requests, RetryAfter: 1})
 		},
 		Deny: func(t *testing.T, name string) {
-			t.Cleanup(f.Server.Fail(azuretest.Fault{Method: http.MethodGet, Secret: name, Status: http.StatusForbidden, Cause: "ForbiddenByRbac"}))
+			t.Cleanup(f.Fail(azuretest.Fault{Method: http.MethodGet, Secret: name, Status: http.StatusForbidden, Cause: "ForbiddenByRbac"}))
 		},
 		Many: 30,
 	})
@@ -190,7 +190,7 @@ func TestErrors(t *testing.T) {
 		// One refusal is enough only if the pause is heeded.
 		"over the quota": {Status: http.StatusTooManyRequests, RetryAfter: 3600, Times: 1},
 	} {
-		stop := f.Server.Fail(fault)
+		stop := f.Fail(fault)
 		f.refused(want)
 		stop()
 	}

@@ -124,16 +124,16 @@ func TestContract(t *testing.T) {
 					"no version":               func(_ *testing.T, name string) { f.DropVersions(name) },
 				},
 				Interrupt: func(t *testing.T, name string, owner secrets.Owner) {
-					f.Server.Fail(gcptest.Fault{Method: "AddSecretVersion", Code: codes.PermissionDenied, Times: 1})
+					f.Fail(gcptest.Fault{Method: "AddSecretVersion", Code: codes.PermissionDenied, Times: 1})
 					if (secrets.Sync{Store: f.open(t), Owner: owner}).Put(t.Context(), entry(name, "lost"))[0].Err == nil {
 						t.Fatal("the first version was added")
 					}
 				},
 				Throttle: func(_ *testing.T, requests int) {
-					f.Server.Fail(gcptest.Fault{Code: codes.ResourceExhausted, Times: requests})
+					f.Fail(gcptest.Fault{Code: codes.ResourceExhausted, Times: requests})
 				},
 				Deny: func(t *testing.T, name string) {
-					t.Cleanup(f.Server.Fail(gcptest.Fault{Method: "AccessSecretVersion", Secret: name, Code: codes.PermissionDenied}))
+					t.Cleanup(f.Fail(gcptest.Fault{Method: "AccessSecretVersion", Secret: name, Code: codes.PermissionDenied}))
 				},
 				Many: 30,
 			})
@@ -171,11 +171,11 @@ func TestLostAnswersAddNoVersion(t *testing.T) {
 	overBoth(t, func(f *fixture) {
 		f.keep = 2
 		for _, method := range []string{"CreateSecret", "AddSecretVersion", "DestroySecretVersion", "UpdateSecret"} {
-			f.Server.Fail(gcptest.Fault{Method: method, Code: codes.Unavailable, Times: 1, Applied: true})
+			f.Fail(gcptest.Fault{Method: method, Code: codes.Unavailable, Times: 1, Applied: true})
 		}
 		f.put(secrets.Created, "A")
 		f.versions(enabled)
-		f.Server.Fail(gcptest.Fault{Method: "AddSecretVersion", Code: codes.Unavailable, Times: 1})
+		f.Fail(gcptest.Fault{Method: "AddSecretVersion", Code: codes.Unavailable, Times: 1})
 		f.put(secrets.Updated, "B")
 		f.put(secrets.Updated, "C")
 		f.prune()
@@ -264,7 +264,7 @@ func TestErrors(t *testing.T) {
 			// One refusal is enough only if the pause is heeded.
 			"over the quota": {Code: codes.ResourceExhausted, RetryAfter: time.Hour, Times: 1},
 		} {
-			stop := f.Server.Fail(fault)
+			stop := f.Fail(fault)
 			f.refused(want)
 			stop()
 		}
