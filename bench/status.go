@@ -128,9 +128,7 @@ func runWatchingMemory(cmd *exec.Cmd) (total int, err error) {
 		}
 		for _, pid := range pids {
 			status, _ := os.ReadFile("/proc/" + pid + "/status")
-			if peak, file := kibibytes(status, "VmHWM:"), kibibytes(status, "RssFile:"); peak > 0 {
-				peaks[pid], shared = max(peaks[pid], peak-file), max(shared, file)
-			}
+			peaks[pid], shared = max(peaks[pid], kibibytes(status, "RssAnon:")), max(shared, kibibytes(status, "RssFile:"))
 		}
 		select {
 		case err := <-done:

@@ -43,12 +43,7 @@ func parseProbe(source string) (*ast.File, error) {
 		return nil, errors.New("the probe is empty; give it a result, or use one of the catalog")
 	}
 	// References were resolved against the file, which no longer holds the fields.
-	ast.Walk(body, func(n ast.Node) bool {
-		if ident, ok := n.(*ast.Ident); ok {
-			ident.Node, ident.Scope = nil, nil
-		}
-		return true
-	}, nil)
+	forget(body)
 	const alias = "binderyCore"
 	file.Decls = slices.Concat(preamble, []ast.Decl{
 		&ast.ImportDecl{Specs: []*ast.ImportSpec{ast.NewImport(ast.NewIdent(alias), corePackage)}},

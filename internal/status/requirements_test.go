@@ -138,12 +138,12 @@ func TestRequirement08InlineProbe(t *testing.T) {
 		#params: threshold: number | *90
 		result: {
 			healthy: context.outputs.metrics.cpuUsage < #params.threshold
-			message: "CPU at \(context.outputs.metrics.cpuUsage)%"
+			message: "\(metadata.fqn): CPU at \(context.outputs.metrics.cpuUsage)%"
 			details: {whole: int & context.outputs.metrics.cpuUsage, load: context.outputs.metrics.load}
 		}
 	}
 	shop: core.#Module & {#status: #probes: {loose: #CPU, tight: #CPU & {#params: threshold: 40}}}`)
-	wantProbe(t, s, "loose", health.Healthy, "", "CPU at 42%")
+	wantProbe(t, s, "loose", health.Healthy, "", "example.com/probes@v0#CPUHealthy: CPU at 42%")
 	wantProbe(t, s, "tight", health.Degraded, "", "CPU at 42%")
 	equal(t, s.Probes[0].Details, map[string]any{"whole": int64(42), "load": 0.5})
 }

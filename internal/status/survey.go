@@ -180,11 +180,15 @@ func (s *survey) identity(d declared) string {
 
 // entries is fieldsOf for a map that must be known without live objects.
 func (s *survey) entries(v cue.Value) iter.Seq2[cue.Selector, cue.Value] {
-	if v.Exists() {
-		_, err := v.Fields()
+	return func(yield func(cue.Selector, cue.Value) bool) {
+		if !v.Exists() {
+			return
+		}
+		fields, err := v.Fields()
 		s.report(err)
+		for err == nil && fields.Next() && yield(fields.Selector(), fields.Value()) {
+		}
 	}
-	return fieldsOf(v)
 }
 
 // text returns a field that is absent or a string.

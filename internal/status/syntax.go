@@ -97,3 +97,13 @@ func isPlain(node ast.Node) bool {
 	}, nil)
 	return plain
 }
+
+// forget unresolves the references in a node that has moved.
+func forget(node ast.Node) {
+	ast.Walk(node, func(n ast.Node) bool {
+		if ident, ok := n.(*ast.Ident); ok {
+			ident.Node, ident.Scope = nil, nil
+		}
+		return true
+	}, nil)
+}
