@@ -61,6 +61,9 @@ func (s *statusCommand) printEntity(indent string, e status.Status) {
 		s.printVerdict(indent, o.Kind+"/"+o.Name, o.Phase, o.Message)
 	}
 	for _, p := range probes {
+		if p.Reason == status.ReasonInternalError {
+			p.Message = p.Reason + ": " + p.Message
+		}
 		s.printVerdict(indent, "probe "+p.Name, p.Phase, p.Message)
 	}
 	for _, child := range e.Children {

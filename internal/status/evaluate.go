@@ -35,6 +35,7 @@ type probeRun struct {
 	name string
 	// source is nil for a probe that a folder declares.
 	source *string
+	place  string
 	result result
 }
 
@@ -127,7 +128,7 @@ func (e Evaluator) judge(ctx context.Context, worker *supervisor, roots []*node,
 	for _, n := range all {
 		for _, probe := range n.probes {
 			t := bases[n]
-			t.Probe, t.Source = probe.name, probe.source
+			t.Probe, t.Source, t.place = probe.name, probe.source, probe.place
 			tasks = append(tasks, t)
 		}
 	}

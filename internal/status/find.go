@@ -53,8 +53,8 @@ func (f *finder) nodes(ctx context.Context, entities []declared, above inherited
 			here.values = d.Values
 		}
 		n := &node{id: d.ID, kind: d.Kind, key: d.Key, name: d.Name, values: here.values, metadata: d.Metadata, fields: d.Fields}
-		for _, name := range d.Probes {
-			n.probes = append(n.probes, probeRun{name: name})
+		for i, name := range d.Probes {
+			n.probes = append(n.probes, probeRun{name: name, place: d.Places[i]})
 		}
 		for _, q := range d.Resources {
 			object, err := f.resource(ctx, d, q, here.namespace)

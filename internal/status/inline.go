@@ -59,7 +59,9 @@ func (w *worker) compile(source string) (cue.Value, error) {
 	if !ok {
 		var file *ast.File
 		if file, probe.err = parseProbe(source); probe.err == nil {
-			rewrite(file, w.mentions)
+			probe.err = rewrite(file, w.mentions)
+		}
+		if probe.err == nil {
 			root := w.cue.BuildInstance(w.instance("", file))
 			if probe.value = root.LookupPath(cue.MakePath(cue.Str(inlineFile))); !probe.value.Exists() {
 				probe.err = root.Err()

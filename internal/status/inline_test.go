@@ -49,7 +49,7 @@ func TestInlineProbes(t *testing.T) {
 		"result: {\n",
 		"\nresult: healthy: nowhere",
 		"import \"example.com/other\"\nresult: other.x",
-		catalog+`workload.#WorkloadReady & {#params: {name: "it", nmae: "x"}}`,
+		catalog+`workload.#WorkloadReady & {#params: {name: "it", title: "x"}}`,
 	)
 	for i := range 5 {
 		wantProbe(t, s, fmt.Sprint(i), health.Healthy, "", "")
@@ -57,7 +57,7 @@ func TestInlineProbes(t *testing.T) {
 	wantProbe(t, s, "5", health.Unknown, status.ReasonInternalError, "expected '}'")
 	wantProbe(t, s, "6", health.Unknown, status.ReasonInternalError, `"nowhere" not found (line 2)`)
 	wantProbe(t, s, "7", health.Unknown, status.ReasonInternalError, "example.com/other")
-	wantProbe(t, s, "8", health.Unknown, status.ReasonInternalError, "nmae: field not allowed")
+	wantProbe(t, s, "8", health.Unknown, status.ReasonInternalError, "title: field not allowed")
 }
 
 func TestCheckProbe(t *testing.T) {

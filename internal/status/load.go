@@ -99,7 +99,7 @@ func packagesIn(dir string) (map[string][]string, error) {
 func (w *worker) parse(name string, source any, config parser.Config) (*ast.File, error) {
 	file, err := parser.ParseFile(name, source, config)
 	if err == nil {
-		rewrite(file, w.mentions)
+		err = rewrite(file, w.mentions)
 	}
 	return file, err
 }

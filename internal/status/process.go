@@ -138,7 +138,7 @@ func (t task) logic() string {
 	if t.Source != nil {
 		return *t.Source
 	}
-	return t.Probe
+	return t.Probe + " " + t.place
 }
 
 // exchange sends the requests, if any, and waits for one reply. After an

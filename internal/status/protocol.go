@@ -68,6 +68,8 @@ type task struct {
 	Scope    int             `json:",omitempty"`
 	Values   json.RawMessage `json:",omitempty"`
 	Metadata json.RawMessage `json:",omitempty"`
+	// place is where a declared probe is written. The worker does not need it.
+	place string
 }
 
 // known holds the results that an entity's own fields may refer to.
@@ -116,6 +118,8 @@ type declared struct {
 	Resources       []query         `json:",omitempty"`
 	Lookups         []query         `json:",omitempty"`
 	Probes          []string        `json:",omitempty"`
+	// Places holds where each of the Probes is written.
+	Places []string `json:",omitempty"`
 	// Fields is nil if they depend on live objects, and need a task.
 	Fields   *result    `json:",omitempty"`
 	Children []declared `json:",omitempty"`

@@ -5,6 +5,7 @@ import (
 
 	"cuelang.org/go/cue/ast"
 	"cuelang.org/go/cue/ast/astutil"
+	cueerrors "cuelang.org/go/cue/errors"
 	"cuelang.org/go/cue/literal"
 	"cuelang.org/go/cue/token"
 )
@@ -18,7 +19,7 @@ import (
 //     can on loading, when a fault or a runaway would take all probes with it.
 //   - It makes loops over context.outputs, and its len, use context.objects,
 //     where an object with several names is found once.
-func rewrite(file *ast.File, mentions map[string]bool) {
+func rewrite(file *ast.File, mentions map[string]bool) error {
 	r := rewriter{probes: map[*ast.StructLit]bool{}, statuses: map[*ast.StructLit]bool{}, users: map[*ast.StructLit]bool{}, mentions: mentions}
 	ast.Walk(file, r.enter, r.leave)
 	for user := range r.users {
@@ -35,11 +36,13 @@ func rewrite(file *ast.File, mentions map[string]bool) {
 	file.Unresolved = nil
 	// The parser has reported whatever this could.
 	astutil.Resolve(file, func(token.Pos, string, ...any) {})
+	return r.err
 }
 
 type rewriter struct {
 	probes, statuses, users map[*ast.StructLit]bool
 	mentions                map[string]bool
+	err                     error
 	// enclosing holds the structs around the node being visited, outermost first.
 	enclosing []*ast.StructLit
 }
@@ -127,6 +130,10 @@ func (r *rewriter) markProbes(probes *ast.StructLit) {
 		case *ast.Field:
 			mark(d.Value, r.probes)
 		case *ast.Comprehension:
+			// Probes are listed on loading, when this would yield none.
+			if slices.ContainsFunc(d.Clauses, readsContext) {
+				r.err = cueerrors.Newf(d.Pos(), "which probes there are cannot depend on context; move the condition or loop inside one probe")
+			}
 			for _, body := range structs(d.Value) {
 				r.markProbes(body)
 			}
@@ -134,10 +141,26 @@ func (r *rewriter) markProbes(probes *ast.StructLit) {
 	}
 }
 
+func readsContext(clause ast.Clause) (reads bool) {
+	ast.Walk(clause, func(n ast.Node) bool {
+		if selector, ok := n.(*ast.SelectorExpr); ok {
+			base, isName := selector.X.(*ast.Ident)
+			reads = reads || isName && base.Name == "context"
+		}
+		return !reads
+	}, nil)
+	return reads
+}
+
+// writtenAt holds the places of a probe's logic. They tell probes of one name
+// apart, where CUE would give each the position of its schema.
+const writtenAt = "#binderyWrittenAt"
+
 // deferred returns {context: _, if context.now != _|_ {probe}}. The schema
 // and plain parameters stay outside, so that a typo is found on loading.
 func deferred(probe *ast.StructLit) *ast.StructLit {
 	outer := &ast.StructLit{Lbrace: probe.Lbrace, Rbrace: probe.Rbrace, Elts: []ast.Decl{contextField()}}
+	outer.Elts = append(outer.Elts, &ast.Field{Label: ast.NewIdent(writtenAt), Value: ast.NewStruct(ast.NewString(probe.Pos().String()), ast.NewBool(true), &ast.Ellipsis{})})
 	for _, decl := range probe.Elts {
 		if embed, ok := decl.(*ast.EmbedDecl); ok && isReference(embed.Expr, "#StatusProbe") {
 			outer.Elts = append(outer.Elts, &ast.EmbedDecl{Expr: reference(embed.Expr, "#StatusProbe")})

@@ -19,6 +19,8 @@ type entity struct {
 	value, status cue.Value
 	// named is false if the name is only that of its field.
 	named bool
+	// faults are those of a definition, which count only if it is judged.
+	faults api.Problems
 }
 
 // survey finds the entities in evaluated packages.
@@ -57,9 +59,10 @@ func (s *survey) search(v cue.Value, key string, inDefinition bool) {
 	kind := kindOf(v)
 	switch {
 	case kind != "" && inDefinition:
-		// A template may leave anything open, and is then no entity.
+		// A template may leave anything open, and is then no entity, unless it has a name.
 		trial := &survey{worker: s.worker}
-		if d := trial.declare(v, kind, key); len(trial.problems) == 0 {
+		d := trial.declare(v, kind, key)
+		if s.entities[d.ID].faults = trial.problems; len(trial.problems) == 0 || s.entities[d.ID].named {
 			s.definitions = append(s.definitions, d)
 		}
 	case kind != "":
@@ -86,7 +89,7 @@ func (s *survey) declare(v cue.Value, kind, key string) declared {
 	}
 	name := s.text(metadata, "name")
 	d := declared{ID: len(s.entities), Kind: kind, Key: key, Name: cmp.Or(name, key), Namespace: s.text(metadata, "namespace")}
-	s.entities = append(s.entities, entity{kind, v, status, name != ""})
+	s.entities = append(s.entities, entity{kind: kind, value: v, status: status, named: name != ""})
 	d.Metadata, d.Values = s.json(metadata), s.json(at(v, cue.Str("values")))
 	for selector, resource := range s.entries(at(v, cue.Def("#resources"))) {
 		metadata, key := at(resource, cue.Str("metadata")), selector.Unquoted()
@@ -102,8 +105,8 @@ func (s *survey) declare(v cue.Value, kind, key string) declared {
 		}
 		d.Lookups = append(d.Lookups, q)
 	}
-	for selector := range s.entries(at(status, cue.Def("#probes"))) {
-		d.Probes = append(d.Probes, selector.Unquoted())
+	for selector, probe := range s.entries(at(status, cue.Def("#probes"))) {
+		d.Probes, d.Places = append(d.Probes, selector.Unquoted()), append(d.Places, string(s.json(at(probe, cue.Def(writtenAt)))))
 	}
 	if !at(status, cue.Str("context")).Exists() {
 		if fields := s.readFields(status); fields.Fault == nil {
@@ -141,7 +144,7 @@ func (s *survey) roots() []declared {
 	for _, d := range s.definitions {
 		extended := slices.ContainsFunc(s.regular, func(r declared) bool { return r.Kind == d.Kind && r.Name == d.Name })
 		if len(s.regular) == 0 || s.entities[d.ID].named && !extended {
-			candidates = append(candidates, d)
+			candidates, s.problems = append(candidates, d), append(s.problems, s.entities[d.ID].faults...)
 		}
 	}
 	if len(candidates) < 2 {
@@ -164,7 +167,7 @@ func (s *survey) roots() []declared {
 // identity is equal for an entity in its field and the same one in its parent.
 func (s *survey) identity(d declared) string {
 	e := s.entities[d.ID]
-	parts := []any{d.Kind, d.Resources, d.Lookups, d.Probes}
+	parts := []any{d.Kind, d.Resources, d.Lookups, d.Probes, d.Places, d.Namespace, d.Values}
 	if e.named {
 		parts = append(parts, d.Name)
 	}
