@@ -173,20 +173,17 @@ func (r *runner) takeHostCertificates(tree *built, jobs []*syncJob, w wanted, s 
 			continue
 		}
 		documents, _ := manifest.Parse("", manifest.Encode(object)) // it has just been encoded
-		if own := r.takeCertificateIfListed(tree, jobs, documents[0], certificate{environment: ref.Name, blame: ref}); own != nil {
+		var own []certificate
+		if r.issues(documents[0]) {
+			own = r.takeCertificate(tree, jobs, documents[0], certificate{environment: ref.Name, blame: ref})
+		}
+		if own != nil {
 			taken = append(taken, own...)
 		} else if o := s.firstFor(ref.Name); o != nil {
 			w.put(o.folder, layout.Manifest(ref.Name, api.RefOf(object)), object)
 		}
 	}
 	return taken
-}
-
-func (r *runner) takeCertificateIfListed(tree *built, jobs []*syncJob, object *yaml.RNode, c certificate) []certificate {
-	if !r.issues(object) {
-		return nil
-	}
-	return r.takeCertificate(tree, jobs, object, c)
 }
 
 // putExternalCertificates has the operator fetch each certificate of an
@@ -222,14 +219,10 @@ func (r *runner) putExternalCertificates(job *syncJob, w wanted, s *stored, plat
 // deletes a Secret with its ExternalSecret, so removing one is pruning.
 func (w wanted) leaveExternalCertificates(job *syncJob, s *stored) {
 	for _, o := range s.outputs {
-		root, err := fs.Sub(o.branch.tip, o.path)
-		if err != nil {
-			continue
-		}
-		files, _ := fs.Glob(root, path.Join(path.Dir(layout.SecretPattern), "externalsecret-*.yaml")) // the pattern is sound
-		for _, file := range files {
-			content, _ := fs.ReadFile(root, file)
-			if file = path.Join(o.path, file); w.files[o.branch][file] == nil && gitops.OwnerOf(content) == w.owner && job.Made(content) {
+		for _, file := range o.glob(path.Join(path.Dir(layout.SecretPattern), "externalsecret-*.yaml")) {
+			file = path.Join(o.path, file)
+			content, _ := fs.ReadFile(o.branch.tip, file) // an unreadable one has no owner
+			if w.files[o.branch][file] == nil && gitops.OwnerOf(content) == w.owner && job.Made(content) {
 				w.files[o.branch][file] = content
 			}
 		}

@@ -27,7 +27,7 @@ func Check(o api.Object) api.Problems {
 	if b, ok := AsBinding(o); ok {
 		c.binding(b, o.GetName())
 	}
-	c.probes("spec", classProbes(o))
+	c.probes("spec", RulesOf(o).Probes)
 	switch o := o.(type) {
 	case *openchoreo.Workload:
 		c.owner(o.Spec.Owner)

@@ -21,28 +21,12 @@ func (c *Catalog) ProbesOf(b Binding) []openchoreo.Probe {
 	}
 	var probes []openchoreo.Probe
 	for _, ref := range classes {
-		for _, probe := range classProbes(c.Find(ref)) {
+		for _, probe := range RulesOf(c.Find(ref)).Probes {
 			probe.Name = ref.Kind + "/" + ref.Name + "/" + probe.Name
 			probes = append(probes, probe)
 		}
 	}
 	return append(probes, b.Probes...)
-}
-
-func classProbes(o api.Object) []openchoreo.Probe {
-	switch o := o.(type) {
-	case *openchoreo.ServiceClass:
-		return o.Spec.Probes
-	case *openchoreo.WebApplicationClass:
-		return o.Spec.Probes
-	case *openchoreo.ScheduledTaskClass:
-		return o.Spec.Probes
-	case *openchoreo.ProxyAPIClass:
-		return o.Spec.Probes
-	case *openchoreo.APIClass:
-		return o.Spec.Probes
-	}
-	return nil
 }
 
 func (c *checker) probes(parent string, probes []openchoreo.Probe) {

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/bindery-dev/bindery/config/api"
-	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
@@ -64,27 +63,9 @@ func amountsToNumbers(value any, parent string) {
 	}
 }
 
-func constraintsOf(o api.Object) []openchoreo.Constraint {
-	switch o := o.(type) {
-	case *openchoreo.ServiceClass:
-		return o.Spec.Constraints
-	case *openchoreo.WebApplicationClass:
-		return o.Spec.Constraints
-	case *openchoreo.ScheduledTaskClass:
-		return o.Spec.Constraints
-	case *openchoreo.ProxyAPIClass:
-		return o.Spec.Constraints
-	case *openchoreo.APIClass:
-		return o.Spec.Constraints
-	case *openchoreo.Environment:
-		return o.Spec.Constraints
-	}
-	return nil
-}
-
 // checkConstraints reports the rules that do not compile, used or not.
 func (r *renderer) checkConstraints(o api.Object) {
-	for i, constraint := range constraintsOf(o) {
+	for i, constraint := range catalog.RulesOf(o).Constraints {
 		if _, err := r.rules.compile(constraint.Rule); err != nil {
 			r.problems.Errorf(api.RefOf(o), catalog.At("spec.constraints", i)+".rule", "%v", err)
 		}
@@ -99,7 +80,7 @@ func (u *unit) enforceConstraints() {
 		governors = append(governors, u.r.platform.Find(u.APIClassRef(name)))
 	}
 	for _, governor := range governors {
-		for _, constraint := range constraintsOf(governor) {
+		for _, constraint := range catalog.RulesOf(governor).Constraints {
 			if violation := u.r.rules.violation(constraint.Rule, u.gatherFacts()); violation != "" {
 				u.errorf("", "in %s, %s breaks the constraint %q of %s: %s; %s", u.Environment, u.label(), constraint.Name, api.RefOf(governor),
 					violation, cmp.Or(constraint.Message, "change the Claim, its Workload or its override"))
