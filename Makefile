@@ -2,7 +2,7 @@
 # they need into .tools, with micromamba.
 
 # The conda-forge packages whose programs the tests in e2e start.
-SERVERS := kubernetes-server=1.34.3 etcd=3.4.16 vault=2.0.1 moto=5.1.22 go-sops=3.13.1 flux=2.8.8 kustomize=5.8.1 gitea=1.25.5
+SERVERS := kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 vault=2.0.1 moto=5.1.22 go-sops=3.13.1 flux=2.8.8 kustomize=5.8.1 gitea=1.25.5
 # Flux's controllers, each built from the module of its name in e2e/tools.
 CONTROLLERS := $(addprefix .tools/servers/bin/,source-controller kustomize-controller)
 LINTER := golangci-lint=2.12.2
@@ -16,7 +16,7 @@ micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge 
 touch $@
 endef
 
-.PHONY: build demo test race bench e2e lint clean
+.PHONY: build generate check-generated demo test race bench e2e lint clean
 
 build:
 	go build -o bin/bindery .
@@ -46,7 +46,19 @@ e2e: $(call installed,servers,$(SERVERS)) $(CONTROLLERS)
 bench: build $(call installed,servers,$(SERVERS))
 	go run ./bench -bindery bin/bindery -tools .tools/servers/bin
 
-lint: $(call installed,lint,$(LINTER))
+# Writes the deep copies and the CRDs, from the types in config/api.
+generate: .tools/bin/controller-gen
+	rm -f config/crd/*_*.yaml
+	.tools/bin/controller-gen object crd paths=./config/api/... output:crd:dir=config/crd
+	cd config/crd && { echo '# Written by make generate.'; echo resources:; LC_ALL=C ls *_*.yaml | sed 's/^/  - /'; } >kustomization.yaml
+
+check-generated:
+	.ci/check-generated
+
+.tools/bin/controller-gen: tools/controller-gen/go.mod tools/controller-gen/go.sum
+	go build -C tools/controller-gen -o '$(CURDIR)/$@' sigs.k8s.io/controller-tools/cmd/controller-gen
+
+lint: $(call installed,lint,$(LINTER)) check-generated
 	.tools/lint/bin/golangci-lint run ./...
 
 $(call installed,servers,$(SERVERS)): | micromamba

@@ -23,13 +23,28 @@ type fluxCluster struct {
 
 func startFlux(t *testing.T) *fluxCluster {
 	t.Helper()
-	server := startAPIServer(t, controllerCRDs(t, "source-controller"), controllerCRDs(t, "kustomize-controller"))
-	c := &fluxCluster{server, filepath.Join(t.TempDir(), "kubeconfig")}
-	check(t, os.WriteFile(c.kubeconfigFile, server.KubeConfig, 0o600))
+	c := newFluxCluster(t, fluxCRDs(t)...)
+	c.startFluxControllers(t)
+	return c
+}
+
+func newFluxCluster(t *testing.T, crds ...string) *fluxCluster {
+	t.Helper()
+	c := &fluxCluster{startAPIServer(t, crds...), filepath.Join(t.TempDir(), "kubeconfig")}
+	check(t, os.WriteFile(c.kubeconfigFile, c.KubeConfig, 0o600))
+	return c
+}
+
+func fluxCRDs(t *testing.T) []string {
+	t.Helper()
+	return []string{controllerCRDs(t, "source-controller"), controllerCRDs(t, "kustomize-controller")}
+}
+
+func (c *fluxCluster) startFluxControllers(t *testing.T) {
+	t.Helper()
 	storage := "127.0.0.1:" + unusedPort(t)
 	c.startController(t, "source-controller", "--storage-path="+t.TempDir(), "--storage-addr="+storage, "--storage-adv-addr="+storage)
 	c.startController(t, "kustomize-controller", "--feature-gates=ExternalArtifact=true", "--requeue-dependency=1s")
-	return c
 }
 
 func (c *fluxCluster) startController(t *testing.T, name string, args ...string) {

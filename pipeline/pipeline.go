@@ -52,6 +52,8 @@ type Options struct {
 	// Cluster is called once if something must be read from a cluster. It may
 	// be nil, or return nil, for none.
 	Cluster func() (*rest.Config, error)
+	// Tenant, if set, confines the run.
+	Tenant *Tenant
 	// Progress, if set, is called when a stage starts and when it ends.
 	Progress func(Stage)
 }

@@ -89,7 +89,7 @@ not; 3 a check said no.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	for _, command := range []*cobra.Command{newInit(c), newRun(c), newBuild(c), newRender(c), newPromote(c), newRollback(c), newCommit(c), newCerts(c), newStatus(c), newDefinitions(c), newProbeWorker(c)} {
+	for _, command := range []*cobra.Command{newInit(c), newRun(c), newBuild(c), newRender(c), newPromote(c), newRollback(c), newCommit(c), newCerts(c), newStatus(c), newController(), newDefinitions(c), newProbeWorker(c)} {
 		// Any error before this point is one of usage.
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {

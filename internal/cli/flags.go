@@ -40,21 +40,25 @@ func addFormatFlag(command *cobra.Command, formats ...string) *choice {
 
 // addPipelineFlags adds the flags of every command that reads a Pipeline.
 func addPipelineFlags(command *cobra.Command) *pipeline.Options {
-	opts := &pipeline.Options{}
+	opts := &pipeline.Options{Cluster: addKubeconfigFlag(command, "the cluster to read from, if the Pipeline refers to one")}
+	flags := command.Flags()
+	flags.StringVarP(&opts.File, "file", "f", defaultFile, "the file that holds the Pipeline")
+	flags.BoolVar(&opts.Strict, "strict", false, "turn warnings into errors")
+	cobra.CheckErr(command.MarkFlagFilename("file", "yaml", "yml"))
+	return opts
+}
+
+// addKubeconfigFlag returns what loads the cluster's configuration, or nil for none.
+func addKubeconfigFlag(command *cobra.Command, usage string) func() (*rest.Config, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	opts.Cluster = func() (*rest.Config, error) {
-		config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, nil).ClientConfig()
+	command.Flags().StringVar(&rules.ExplicitPath, "kubeconfig", "", usage)
+	return func() (*rest.Config, error) {
+		config, err := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{}).ClientConfig()
 		if clientcmd.IsEmptyConfig(err) {
 			return nil, nil
 		}
 		return config, err
 	}
-	flags := command.Flags()
-	flags.StringVarP(&opts.File, "file", "f", defaultFile, "the file that holds the Pipeline")
-	flags.BoolVar(&opts.Strict, "strict", false, "turn warnings into errors")
-	flags.StringVar(&rules.ExplicitPath, "kubeconfig", "", "the cluster to read from, if the Pipeline refers to one")
-	cobra.CheckErr(command.MarkFlagFilename("file", "yaml", "yml"))
-	return opts
 }
 
 func addNoDecryptFlag(command *cobra.Command, opts *pipeline.Options) {

@@ -161,15 +161,17 @@ func (d *Decoder) fields(node *yaml.Node, v reflect.Value, path string) {
 		switch field, ok := known[name]; {
 		case given[name] != nil:
 			d.errorf(pair[0], join(path, name), "is given twice; remove one")
+		case path == "" && name == "status": // a status is the cluster's, not the user's
 		case ok:
 			given[name] = pair[1]
 			d.value(pair[1], v.FieldByIndex(field.index), join(path, name))
-		case path != "" || name != "status": // a status is the cluster's, not the user's
+		default:
 			unknown = append(unknown, pair)
 		}
 	}
 	for _, pair := range unknown {
-		name, choices := pair[0].Value, slices.Sorted(maps.Keys(known))
+		name := pair[0].Value
+		choices := slices.DeleteFunc(slices.Sorted(maps.Keys(known)), func(choice string) bool { return path == "" && choice == "status" })
 		meant := Closest(name, choices)
 		if meant == "" || given[meant] != nil {
 			d.errorf(pair[0], join(path, name), "unknown field; the fields here are %s", strings.Join(choices, ", "))

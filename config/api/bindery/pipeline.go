@@ -4,16 +4,35 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Pipeline says what a run reads and where it writes. Its namespace and name
 // mark the files that it owns, so renaming it disowns them.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Pipeline struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec PipelineSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status PipelineStatus `json:"status,omitzero"`
 }
 
 // PipelineSpec configures the stages. Local paths are relative to the file
 // that holds the Pipeline.
 type PipelineSpec struct {
+	// Interval is how often the controller runs the Pipeline when nothing else
+	// prompts it. It defaults to 10m.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern="^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
+	Interval *metav1.Duration `json:"interval,omitempty"`
+	// Suspend stops the controller from running the Pipeline.
+	Suspend bool `json:"suspend,omitempty"`
+	// ServiceAccountName is whom the controller acts as for this Pipeline. It
+	// defaults to the controller's --default-service-account.
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+
 	Source     Source        `json:"source"`
 	Build      PipelineBuild `json:"build,omitzero"`
 	Decryption Decryption    `json:"decryption,omitzero"`

@@ -2,15 +2,25 @@ package openchoreo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
 )
 
 // API claims routes to a component's Service. It is bound and promoted apart
 // from that component.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery,path=apis
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type API struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec APISpec `json:"spec"`
+	Spec   APISpec    `json:"spec"`
+	Status api.Status `json:"status,omitzero"`
 }
 
 // APISpec is an APIDefinition with its owner and version.

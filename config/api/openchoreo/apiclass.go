@@ -5,6 +5,8 @@ import (
 )
 
 // APIClass holds the policies that the gateways enforce on an API.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type APIClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -33,11 +33,21 @@ type Placement struct {
 }
 
 // ServiceBinding is a Service and its Workload as one environment runs them.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Environment",type=string,JSONPath=`.spec.environment`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ServiceBinding struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec ServiceBindingSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status BindingStatus `json:"status,omitzero"`
 }
 
 // ServiceBindingSpec is the snapshot of a Service.
@@ -50,11 +60,21 @@ type ServiceBindingSpec struct {
 
 // WebApplicationBinding is a WebApplication and its Workload as one
 // environment runs them.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Environment",type=string,JSONPath=`.spec.environment`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type WebApplicationBinding struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec WebApplicationBindingSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status BindingStatus `json:"status,omitzero"`
 }
 
 // WebApplicationBindingSpec is the snapshot of a WebApplication.
@@ -67,11 +87,21 @@ type WebApplicationBindingSpec struct {
 
 // ScheduledTaskBinding is a ScheduledTask and its Workload as one environment
 // runs them.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Environment",type=string,JSONPath=`.spec.environment`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ScheduledTaskBinding struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec ScheduledTaskBindingSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status BindingStatus `json:"status,omitzero"`
 }
 
 // ScheduledTaskBindingSpec is the snapshot of a ScheduledTask.
@@ -82,11 +112,21 @@ type ScheduledTaskBindingSpec struct {
 }
 
 // ProxyAPIBinding is a ProxyAPI as one environment serves it.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Environment",type=string,JSONPath=`.spec.environment`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ProxyAPIBinding struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec ProxyAPIBindingSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status BindingStatus `json:"status,omitzero"`
 }
 
 // ProxyAPIBindingSpec is the snapshot of a ProxyAPI.
@@ -96,11 +136,21 @@ type ProxyAPIBindingSpec struct {
 }
 
 // APIBinding is an API as one environment serves it.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Environment",type=string,JSONPath=`.spec.environmentName`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type APIBinding struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	Spec APIBindingSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status BindingStatus `json:"status,omitzero"`
 }
 
 // APIBindingSpec is the snapshot of an API. One written in a source leaves the

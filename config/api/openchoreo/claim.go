@@ -2,14 +2,24 @@ package openchoreo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
 )
 
 // Service claims a long-running Workload, and may expose its APIs.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Service struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec ServiceSpec `json:"spec"`
+	Spec   ServiceSpec `json:"spec"`
+	Status api.Status  `json:"status,omitzero"`
 }
 
 // ServiceSpec is a ServiceTemplate with its owner.
@@ -41,11 +51,19 @@ type WorkloadClaim struct {
 }
 
 // WebApplication claims a long-running Workload with a public host of its own.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type WebApplication struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec WebApplicationSpec `json:"spec"`
+	Spec   WebApplicationSpec `json:"spec"`
+	Status api.Status         `json:"status,omitzero"`
 }
 
 // WebApplicationSpec is a WebApplicationTemplate with its owner.
@@ -65,11 +83,19 @@ type WebApplicationTemplate struct {
 }
 
 // ScheduledTask claims a Workload that runs on a schedule.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ScheduledTask struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec ScheduledTaskSpec `json:"spec"`
+	Spec   ScheduledTaskSpec `json:"spec"`
+	Status api.Status        `json:"status,omitzero"`
 }
 
 // ScheduledTaskSpec is a ScheduledTaskTemplate with its owner.
@@ -86,11 +112,19 @@ type ScheduledTaskTemplate struct {
 }
 
 // ProxyAPI claims routes to backends outside the cluster.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery,path=proxyapis
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ProxyAPI struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec ProxyAPISpec `json:"spec"`
+	Spec   ProxyAPISpec `json:"spec"`
+	Status api.Status   `json:"status,omitzero"`
 }
 
 // ProxyAPISpec is a ProxyAPITemplate with its owner.

@@ -8,6 +8,8 @@ import (
 )
 
 // ServiceClass says how the platform runs a Service.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type ServiceClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -16,6 +18,8 @@ type ServiceClass struct {
 }
 
 // WebApplicationClass says how the platform runs a WebApplication.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type WebApplicationClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -27,8 +31,14 @@ type WebApplicationClass struct {
 type DeploymentClassSpec struct {
 	// DeploymentTemplate is the base of the Deployment. A container with an
 	// image is a sidecar; one without holds settings for the Workload's.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	DeploymentTemplate *appsv1.DeploymentSpec `json:"deploymentTemplate,omitempty"`
 	// ServiceTemplate is the base of the Kubernetes Service.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	ServiceTemplate *corev1.ServiceSpec `json:"serviceTemplate,omitempty"`
 	Governance      `json:",inline"`
 }
@@ -63,6 +73,8 @@ type Probe struct {
 }
 
 // ScheduledTaskClass says how the platform runs a ScheduledTask.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type ScheduledTaskClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -74,11 +86,16 @@ type ScheduledTaskClass struct {
 type ScheduledTaskClassSpec struct {
 	// CronJobTemplate is the base of the CronJob. Its containers are read as
 	// those of a ServiceClass are.
+	// +kubebuilder:validation:Schemaless
+	// +kubebuilder:validation:Type=object
+	// +kubebuilder:pruning:PreserveUnknownFields
 	CronJobTemplate *batchv1.CronJobSpec `json:"cronJobTemplate,omitempty"`
 	Governance      `json:",inline"`
 }
 
 // ProxyAPIClass says how the platform proxies to external backends.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type ProxyAPIClass struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

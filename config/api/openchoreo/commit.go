@@ -2,16 +2,27 @@ package openchoreo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
 )
 
 // GitCommitRequest asks for one commit, which is made once however often the
 // request is repeated.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Phase",type=string,JSONPath=`.status.phase`
+// +kubebuilder:printcolumn:name="Commit",type=string,JSONPath=`.status.observedSHA`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type GitCommitRequest struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   GitCommitRequestSpec   `json:"spec"`
-	Status GitCommitRequestStatus `json:"status,omitempty"`
+	Spec GitCommitRequestSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status GitCommitRequestStatus `json:"status,omitzero"`
 }
 
 // GitCommitRequestSpec says what to commit, and where.
@@ -96,6 +107,8 @@ const (
 
 // GitCommitRequestStatus is what became of a request.
 type GitCommitRequestStatus struct {
+	api.Status `json:",inline"`
+
 	// Phase is Pending, Succeeded or Failed.
 	Phase string `json:"phase,omitempty"`
 	// ObservedSHA is the request's commit or, where it has none of its own,

@@ -5,6 +5,8 @@ import (
 )
 
 // ConfigurationGroup holds values that differ between environments.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type ConfigurationGroup struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -41,6 +43,8 @@ type EnvironmentGroup struct {
 }
 
 // SecretReference says where the keys of a secret live. It holds no value.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type SecretReference struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

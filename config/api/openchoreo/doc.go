@@ -5,6 +5,10 @@
 //
 // All kinds are namespaced. The namespace is the organization, and references
 // stay inside it. A field without omitempty is required.
+//
+// +kubebuilder:object:generate=true
+// +groupName=openchoreo.dev
+// +versionName=v1alpha1
 package openchoreo
 
 // The API group and version of the kinds in this package.

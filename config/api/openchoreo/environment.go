@@ -5,11 +5,18 @@ import (
 )
 
 // Environment is a stage that Bindings are promoted through.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Healthy",type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Environment struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec EnvironmentSpec `json:"spec,omitempty"`
+	Spec   EnvironmentSpec `json:"spec,omitempty"`
+	Status GroupStatus     `json:"status,omitzero"`
 }
 
 // EnvironmentSpec says where an environment runs and what it allows.
@@ -57,6 +64,10 @@ type RemoteJWKS struct {
 }
 
 // DataPlane is a cluster that environments run in.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:printcolumn:name="Public host",type=string,JSONPath=`.spec.gateway.publicVirtualHost`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type DataPlane struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -105,6 +116,8 @@ type GatewayRef struct {
 
 // DeploymentPipeline says which environment is promoted to which. The one that
 // no path leads to is the entry environment, where Claims are bound.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
 type DeploymentPipeline struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

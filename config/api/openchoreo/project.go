@@ -2,14 +2,23 @@ package openchoreo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
 )
 
 // Project groups components. It has a namespace in each environment.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Healthy",type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Healthy")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Project struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec ProjectSpec `json:"spec,omitempty"`
+	Spec   ProjectSpec `json:"spec,omitempty"`
+	Status GroupStatus `json:"status,omitzero"`
 }
 
 // ProjectSpec says how a project's Bindings are promoted.
@@ -20,11 +29,19 @@ type ProjectSpec struct {
 
 // Component is one deployable part of a project. It may hold its Claim and
 // Workload, which then take its name.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Component struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec ComponentSpec `json:"spec"`
+	Spec   ComponentSpec `json:"spec"`
+	Status api.Status    `json:"status,omitzero"`
 }
 
 // ComponentSpec describes a component. Set at most one of the inline Claims.
@@ -90,6 +107,11 @@ type BuildParameter struct {
 
 // DeploymentTrack is a line of releases of one component. A component with
 // tracks has each of its Claims bound once for each track.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:printcolumn:name="Project",type=string,JSONPath=`.spec.owner.projectName`
+// +kubebuilder:printcolumn:name="Component",type=string,JSONPath=`.spec.owner.componentName`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type DeploymentTrack struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

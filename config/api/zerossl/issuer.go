@@ -1,9 +1,17 @@
 // Package zerossl holds the kinds of zerossl.cert-manager.io/v1alpha1: Issuer
 // and ClusterIssuer, which get certificates through ZeroSSL's REST API. A field
 // without omitempty is required.
+//
+// +kubebuilder:object:generate=true
+// +groupName=zerossl.cert-manager.io
+// +versionName=v1alpha1
 package zerossl
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/bindery-dev/bindery/config/api"
+)
 
 // The API group and version of the kinds in this package.
 const (
@@ -12,17 +20,33 @@ const (
 )
 
 // Issuer signs the Certificates of its namespace.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Issuer struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 	Spec              IssuerSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status api.Status `json:"status,omitzero"`
 }
 
 // ClusterIssuer signs Certificates of any namespace.
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:categories=bindery,scope=Cluster
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type ClusterIssuer struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 	Spec              IssuerSpec `json:"spec"`
+	// +kubebuilder:default={"observedGeneration":-1}
+	Status api.Status `json:"status,omitzero"`
 }
 
 // IssuerSpec is a ZeroSSL account, and the means to prove control of names.

@@ -1,0 +1,999 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: pipelines.bindery.dev
+spec:
+  group: bindery.dev
+  names:
+    categories:
+    - bindery
+    kind: Pipeline
+    listKind: PipelineList
+    plural: pipelines
+    singular: pipeline
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          Pipeline says what a run reads and where it writes. Its namespace and name
+          mark the files that it owns, so renaming it disowns them.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: |-
+              PipelineSpec configures the stages. Local paths are relative to the file
+              that holds the Pipeline.
+            properties:
+              allowEmpty:
+                description: AllowEmpty lets a build with no objects prune what earlier
+                  runs wrote.
+                type: boolean
+              build:
+                description: PipelineBuild is a Build, and how far it may reach.
+                properties:
+                  allowRemoteBases:
+                    description: AllowRemoteBases lets kustomizations refer to other
+                      repositories and URLs.
+                    type: boolean
+                  buildMetadata:
+                    description: BuildMetadata lists kustomize's build annotations
+                      to add.
+                    items:
+                      type: string
+                    type: array
+                  commonMetadata:
+                    description: CommonMetadata is added to every object after the
+                      build.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        type: object
+                    type: object
+                  components:
+                    description: Components are kustomize components, relative to
+                      Path.
+                    items:
+                      type: string
+                    type: array
+                  ignoreMissingComponents:
+                    description: IgnoreMissingComponents skips the Components that
+                      do not exist.
+                    type: boolean
+                  images:
+                    description: Images change image names, tags and digests, in Workloads
+                      too.
+                    items:
+                      description: Image contains an image name, a new name, a new
+                        tag or digest, which will replace the original name and tag.
+                      properties:
+                        digest:
+                          description: |-
+                            Digest is the value used to replace the original image tag.
+                            If digest is present NewTag value is ignored.
+                          type: string
+                        name:
+                          description: Name is a tag-less image name.
+                          type: string
+                        newName:
+                          description: NewName is the value used to replace the original
+                            name.
+                          type: string
+                        newTag:
+                          description: NewTag is the value used to replace the original
+                            tag.
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  localSources:
+                    additionalProperties:
+                      type: string
+                    description: |-
+                      LocalSources maps the sources of those Kustomizations, each written
+                      <kind>/<namespace>/<name>, to local folders.
+                    type: object
+                  namePrefix:
+                    description: NamePrefix goes before the name of every object.
+                    type: string
+                  nameSuffix:
+                    description: NameSuffix goes after the name of every object.
+                    type: string
+                  patches:
+                    description: Patches are strategic merge or JSON 6902 patches.
+                    items:
+                      description: |-
+                        Patch contains an inline StrategicMerge or JSON6902 patch, and the target the patch should
+                        be applied to.
+                      properties:
+                        patch:
+                          description: |-
+                            Patch contains an inline StrategicMerge patch or an inline JSON6902 patch with
+                            an array of operation objects.
+                          type: string
+                        target:
+                          description: Target points to the resources that the patch
+                            document should be applied to.
+                          properties:
+                            annotationSelector:
+                              description: |-
+                                AnnotationSelector is a string that follows the label selection expression
+                                https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/#api
+                                It matches with the resource annotations.
+                              type: string
+                            group:
+                              description: |-
+                                Group is the API group to select resources from.
+                                Together with Version and Kind it is capable of unambiguously identifying and/or selecting resources.
+                                https://github.com/kubernetes/community/blob/master/contributors/design-proposals/api-machinery/api-group.md
+                              type: string
+                            kind:
+                              description: |-
+                                Kind of the API Group to select resources from.
+                                Together with Group and Version it is capable of unambiguously
+                                identifying and/or selecting resources.
+                                https://github.com/kubernetes/community/blob/master/contributors/design-proposals/api-machinery/api-group.md
+                              type: string
+                            labelSelector:
+                              description: |-
+                                LabelSelector is a string that follows the label selection expression
+                                https://kubernetes.io/docs/concepts/overview/working-with-objects/labels/#api
+                                It matches with the resource labels.
+                              type: string
+                            name:
+                              description: Name to match resources with.
+                              type: string
+                            namespace:
+                              description: Namespace to select resources from.
+                              type: string
+                            version:
+                              description: |-
+                                Version of the API Group to select resources from.
+                                Together with Group and Kind it is capable of unambiguously identifying and/or selecting resources.
+                                https://github.com/kubernetes/community/blob/master/contributors/design-proposals/api-machinery/api-group.md
+                              type: string
+                          type: object
+                      required:
+                      - patch
+                      type: object
+                    type: array
+                  path:
+                    description: Path is the folder to build, relative to the source
+                      root.
+                    type: string
+                  postBuild:
+                    description: PostBuild substitutes variables after the build.
+                    properties:
+                      substitute:
+                        additionalProperties:
+                          type: string
+                        description: Substitute holds variables, which win over those
+                          of SubstituteFrom.
+                        type: object
+                      substituteFrom:
+                        description: SubstituteFrom lists objects that hold variables.
+                          Later ones win.
+                        items:
+                          description: SubstituteReference names a ConfigMap or Secret
+                            whose keys are variables.
+                          properties:
+                            kind:
+                              description: Kind is ConfigMap or Secret.
+                              type: string
+                            name:
+                              type: string
+                            optional:
+                              description: Optional forgives the object's absence.
+                              type: boolean
+                          required:
+                          - kind
+                          - name
+                          type: object
+                        type: array
+                      substituteStrategy:
+                        description: |-
+                          SubstituteStrategy is WithVariables, the default, or Always, which
+                          substitutes even when no variable is set.
+                        type: string
+                    type: object
+                  recursive:
+                    description: Recursive also builds the Flux Kustomizations that
+                      the build yields.
+                    type: boolean
+                  targetNamespace:
+                    description: TargetNamespace sets the namespace of every object.
+                    type: string
+                type: object
+              certificates:
+                description: Certificates are issued and renewed, and delivered as
+                  secrets are.
+                items:
+                  description: |-
+                    CertificateSync issues some of the source's cert-manager Certificates, and
+                    keeps them in one store.
+                  properties:
+                    adopt:
+                      description: Adopt takes over entries that exist and are not
+                        this Pipeline's.
+                      type: boolean
+                    environments:
+                      description: Environments are those that get the certificates.
+                        The default is all.
+                      items:
+                        type: string
+                      type: array
+                    issuers:
+                      description: Issuers names the Issuers and ClusterIssuers whose
+                        Certificates to issue.
+                      items:
+                        type: string
+                      type: array
+                    prefix:
+                      description: |-
+                        Prefix goes before the names of the entries that Bindery chooses itself,
+                        so that Pipelines can share a store.
+                      type: string
+                    prune:
+                      description: Prune stops delivering the certificates that have
+                        left the source.
+                      type: boolean
+                    store:
+                      description: Store is a place for secrets. Set one field.
+                      properties:
+                        aws:
+                          description: AWSStore is AWS Secrets Manager.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            region:
+                              description: Region defaults to the SDK's.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        azure:
+                          description: AzureStore is an Azure Key Vault, whose URL
+                            is the endpoint.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        gcp:
+                          description: GCPStore is Google Cloud Secret Manager.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            location:
+                              description: Location makes the secrets regional.
+                              type: string
+                            project:
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - project
+                          type: object
+                        kubernetes:
+                          description: KubernetesStore writes Secrets to a cluster.
+                          properties:
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            namespace:
+                              description: Namespace takes the Secrets that no Workload
+                                uses, in place of their own.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        sops:
+                          description: SOPSStore commits SOPS-encrypted Secrets beside
+                            the manifests, for Flux to decrypt.
+                          properties:
+                            age:
+                              description: |-
+                                Age lists the recipients. One must be a key that the run holds, so that
+                                it can tell what has changed.
+                              items:
+                                type: string
+                              type: array
+                          required:
+                          - age
+                          type: object
+                        vault:
+                          description: VaultStore is a KV version 2 engine of Vault.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            mount:
+                              description: Mount defaults to secret.
+                              type: string
+                            namespace:
+                              description: Namespace is a Vault Enterprise namespace.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                      type: object
+                  required:
+                  - issuers
+                  - store
+                  type: object
+                type: array
+              decryption:
+                description: |-
+                  Decryption says where the SOPS keys are. Set at most one of SecretRef and
+                  AgeKeyFile; with neither, SOPS's usual variables and files are read.
+                properties:
+                  ageKeyFile:
+                    type: string
+                  provider:
+                    description: Provider is sops, if set.
+                    type: string
+                  secretRef:
+                    description: SecretRef names keys in the cluster, under Flux's
+                      key names.
+                    properties:
+                      name:
+                        type: string
+                    required:
+                    - name
+                    type: object
+                type: object
+              interval:
+                description: |-
+                  Interval is how often the controller runs the Pipeline when nothing else
+                  prompts it. It defaults to 10m.
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+              outputs:
+                description: Outputs take the Bindings. Each goes to the first output
+                  that matches.
+                items:
+                  description: Output is a place that Bindings are committed to.
+                  properties:
+                    environments:
+                      description: Environments limits the output to these environments.
+                      items:
+                        type: string
+                      type: array
+                    git:
+                      description: GitOutput is a folder on a branch.
+                      properties:
+                        author:
+                          description: Author defaults to Bindery.
+                          properties:
+                            email:
+                              type: string
+                            name:
+                              type: string
+                          required:
+                          - email
+                          - name
+                          type: object
+                        branch:
+                          description: Branch defaults to main, and is created if
+                            need be.
+                          type: string
+                        path:
+                          description: Path defaults to the root of the repository.
+                          type: string
+                        secretRef:
+                          description: |-
+                            SecretRef names credentials, under Flux's key names. It is looked up
+                            among the source's Secrets, then in the cluster.
+                          properties:
+                            name:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        signing:
+                          description: Signing has every commit to the branch signed.
+                          properties:
+                            keyFile:
+                              description: KeyFile is an armored PGP or an SSH private
+                                key that has no passphrase.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names a key under Flux's key names: git.asc and perhaps
+                                passphrase for PGP, or identity and perhaps password for SSH. It is looked
+                                up among the source's Secrets, then in the cluster.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        url:
+                          description: URL is a local path, or an HTTPS or SSH address.
+                          type: string
+                      required:
+                      - url
+                      type: object
+                    manifests:
+                      description: Manifests also commits the Kubernetes objects that
+                        the Bindings become.
+                      type: boolean
+                    projects:
+                      description: Projects limits the output to these projects.
+                      items:
+                        type: string
+                      type: array
+                    pullRequest:
+                      description: |-
+                        PullRequest proposes changes instead of pushing them. Outputs on one
+                        branch must agree on it.
+                      properties:
+                        apiURL:
+                          description: APIURL defaults to the provider's usual place
+                            on the repository's host.
+                          type: string
+                        labels:
+                          description: Labels are put on each request.
+                          items:
+                            type: string
+                          type: array
+                        provider:
+                          description: Provider is github, gitlab or gitea.
+                          type: string
+                        repository:
+                          description: Repository is <owner>/<name>. It defaults to
+                            the path of the Git URL.
+                          type: string
+                      type: object
+                    resources:
+                      description: |-
+                        Resources also commits the built objects that are not of Bindery's kinds,
+                        one to a file. Secrets are never among them. The filters do not apply.
+                      type: boolean
+                  required:
+                  - git
+                  type: object
+                type: array
+              secrets:
+                description: Secrets are synced before anything is committed.
+                items:
+                  description: SecretSync keeps some of the source's secrets in one
+                    store.
+                  properties:
+                    adopt:
+                      description: Adopt takes over entries that exist and are not
+                        this Pipeline's.
+                      type: boolean
+                    environments:
+                      description: Environments are those whose Workloads these secrets
+                        serve. The default is all.
+                      items:
+                        type: string
+                      type: array
+                    from:
+                      description: SecretsFrom says where secrets are read. Set one
+                        field, or both.
+                      properties:
+                        files:
+                          description: |-
+                            SecretFiles picks the files in each
+                            <service>/deployment-configuration/[profiles/]<environment> folder.
+                          properties:
+                            environment:
+                              description: Environment defaults to the entry's, if
+                                it has just one.
+                              type: string
+                            path:
+                              description: Path is where to look, relative to the
+                                source root.
+                              type: string
+                          type: object
+                        secrets:
+                          description: BuiltSecrets picks Kubernetes Secrets from
+                            a build.
+                          properties:
+                            labels:
+                              additionalProperties:
+                                type: string
+                              description: Labels takes the Secrets that have all
+                                of these labels.
+                              type: object
+                            names:
+                              description: Names lists the Secrets to take, as they
+                                are before kustomize's hash suffix.
+                              items:
+                                type: string
+                              type: array
+                            namespace:
+                              description: Namespace takes the Secrets of one namespace
+                                alone.
+                              type: string
+                            path:
+                              description: Path is an overlay, relative to the source
+                                root. The default is the main build.
+                              type: string
+                          type: object
+                      type: object
+                    keepVersions:
+                      description: KeepVersions limits the versions that are kept
+                        of each entry.
+                      format: int32
+                      type: integer
+                    layout:
+                      description: |-
+                        Layout is PerKey, the default, for one entry of the store for each key,
+                        or JSON for one for each Secret. The kubernetes and sops stores always
+                        hold whole Secrets.
+                      type: string
+                    name:
+                      description: Name identifies the entry in reports, and in the
+                        mark on what it writes.
+                      type: string
+                    nameTemplate:
+                      description: |-
+                        NameTemplate takes their place. It is a Go template over .name,
+                        .namespace and, with the layout PerKey, .key.
+                      type: string
+                    prefix:
+                      description: Prefix and Suffix make names <prefix>-<Secret or
+                        service>-<key>-<suffix>.
+                      type: string
+                    prune:
+                      description: Prune disables or soft-deletes the entries that
+                        have left the source.
+                      type: boolean
+                    store:
+                      description: Store is a place for secrets. Set one field.
+                      properties:
+                        aws:
+                          description: AWSStore is AWS Secrets Manager.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            region:
+                              description: Region defaults to the SDK's.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        azure:
+                          description: AzureStore is an Azure Key Vault, whose URL
+                            is the endpoint.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        gcp:
+                          description: GCPStore is Google Cloud Secret Manager.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            location:
+                              description: Location makes the secrets regional.
+                              type: string
+                            project:
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          required:
+                          - project
+                          type: object
+                        kubernetes:
+                          description: KubernetesStore writes Secrets to a cluster.
+                          properties:
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            namespace:
+                              description: Namespace takes the Secrets that no Workload
+                                uses, in place of their own.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                        sops:
+                          description: SOPSStore commits SOPS-encrypted Secrets beside
+                            the manifests, for Flux to decrypt.
+                          properties:
+                            age:
+                              description: |-
+                                Age lists the recipients. One must be a key that the run holds, so that
+                                it can tell what has changed.
+                              items:
+                                type: string
+                              type: array
+                          required:
+                          - age
+                          type: object
+                        vault:
+                          description: VaultStore is a KV version 2 engine of Vault.
+                          properties:
+                            clusterSecretStore:
+                              description: |-
+                                ClusterSecretStore names the operator's object for this store. The
+                                default is the DataPlane's secretStoreRef.
+                              type: string
+                            endpoint:
+                              description: Endpoint takes the place of the service's
+                                usual address.
+                              type: string
+                            mount:
+                              description: Mount defaults to secret.
+                              type: string
+                            namespace:
+                              description: Namespace is a Vault Enterprise namespace.
+                              type: string
+                            secretRef:
+                              description: |-
+                                SecretRef names credentials, among the source's Secrets or in the
+                                cluster. The default is the SDK's own chain.
+                              properties:
+                                name:
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                          type: object
+                      type: object
+                    suffix:
+                      type: string
+                  required:
+                  - from
+                  - name
+                  - store
+                  type: object
+                type: array
+              serviceAccountName:
+                description: |-
+                  ServiceAccountName is whom the controller acts as for this Pipeline. It
+                  defaults to the controller's --default-service-account.
+                type: string
+              source:
+                description: Source is the tree to build. Set one field.
+                properties:
+                  artifact:
+                    description: ArtifactSource is a gzipped tar of a tree, as source-controller
+                      serves them.
+                    properties:
+                      digest:
+                        description: Digest, such as sha256:<hex>, is checked before
+                          anything is unpacked.
+                        type: string
+                      url:
+                        type: string
+                    required:
+                    - digest
+                    - url
+                    type: object
+                  dir:
+                    description: Dir is a local folder.
+                    type: string
+                  git:
+                    description: GitSource is one commit of a repository.
+                    properties:
+                      ref:
+                        description: Ref defaults to the repository's default branch.
+                        properties:
+                          branch:
+                            type: string
+                          commit:
+                            type: string
+                          tag:
+                            type: string
+                        type: object
+                      secretRef:
+                        description: SecretRef names credentials in the cluster, under
+                          Flux's key names.
+                        properties:
+                          name:
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      url:
+                        description: URL is a local path, or an HTTPS or SSH address.
+                        type: string
+                    required:
+                    - url
+                    type: object
+                  oci:
+                    description: OCISource is an artifact in a registry, as flux push
+                      artifact makes them.
+                    properties:
+                      insecure:
+                        description: Insecure allows plain HTTP.
+                        type: boolean
+                      ref:
+                        description: Ref defaults to the tag latest.
+                        properties:
+                          digest:
+                            type: string
+                          tag:
+                            type: string
+                        type: object
+                      secretRef:
+                        description: SecretRef names a docker-registry Secret in the
+                          cluster.
+                        properties:
+                          name:
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      url:
+                        description: URL is oci://<registry>/<repository>.
+                        type: string
+                    required:
+                    - url
+                    type: object
+                  ref:
+                    description: SourceRef names a Flux object in a cluster.
+                    properties:
+                      kind:
+                        description: |-
+                          Kind is GitRepository, OCIRepository, Bucket, ExternalArtifact, or
+                          Kustomization, which also gives the build fields and decryption keys.
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        description: Namespace defaults to the Pipeline's.
+                        type: string
+                    required:
+                    - kind
+                    - name
+                    type: object
+                type: object
+              suspend:
+                description: Suspend stops the controller from running the Pipeline.
+                type: boolean
+            required:
+            - source
+            type: object
+          status:
+            default:
+              observedGeneration: -1
+            description: PipelineStatus is what the last run did.
+            properties:
+              conditions:
+                description: Conditions are Ready and, while they hold, Reconciling
+                  and Stalled.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastHandledReconcileAt:
+                description: |-
+                  LastHandledReconcileAt holds the value of the most recent
+                  reconcile request value, so a change of the annotation value
+                  can be detected.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the last generation that succeeded
+                  or stalled.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

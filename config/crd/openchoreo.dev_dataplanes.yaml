@@ -1,0 +1,135 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: dataplanes.openchoreo.dev
+spec:
+  group: openchoreo.dev
+  names:
+    categories:
+    - bindery
+    kind: DataPlane
+    listKind: DataPlaneList
+    plural: dataplanes
+    singular: dataplane
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.gateway.publicVirtualHost
+      name: Public host
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: DataPlane is a cluster that environments run in.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: DataPlaneSpec says what the cluster offers.
+            properties:
+              clusterDomain:
+                description: ClusterDomain defaults to cluster.local.
+                type: string
+              gateway:
+                description: DataPlaneGateway names the Gateways, which are the user's,
+                  and their domains.
+                properties:
+                  organization:
+                    description: Organization defaults to gateway-internal in openchoreo-data-plane.
+                    properties:
+                      httpsListener:
+                        description: HTTPSListener takes the routes that require TLS.
+                          It defaults to https.
+                        type: string
+                      minTLSVersion:
+                        description: MinTLSVersion declares what the Gateway enforces.
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      proxyNamespace:
+                        description: |-
+                          ProxyNamespace is where the Gateway's pods run. By default
+                          NetworkPolicies admit them from Namespace and envoy-gateway-system.
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  organizationVirtualHost:
+                    type: string
+                  public:
+                    description: Public defaults to gateway-external in openchoreo-data-plane.
+                    properties:
+                      httpsListener:
+                        description: HTTPSListener takes the routes that require TLS.
+                          It defaults to https.
+                        type: string
+                      minTLSVersion:
+                        description: MinTLSVersion declares what the Gateway enforces.
+                        type: string
+                      name:
+                        type: string
+                      namespace:
+                        type: string
+                      proxyNamespace:
+                        description: |-
+                          ProxyNamespace is where the Gateway's pods run. By default
+                          NetworkPolicies admit them from Namespace and envoy-gateway-system.
+                        type: string
+                    required:
+                    - name
+                    - namespace
+                    type: object
+                  publicVirtualHost:
+                    type: string
+                required:
+                - organizationVirtualHost
+                - publicVirtualHost
+                type: object
+              imagePullSecretRefs:
+                description: ImagePullSecretRefs name SecretReferences that every
+                  pod pulls with.
+                items:
+                  type: string
+                type: array
+              secretStoreRef:
+                description: SecretStoreRef names the ClusterSecretStore that ExternalSecrets
+                  read.
+                properties:
+                  name:
+                    type: string
+                required:
+                - name
+                type: object
+            required:
+            - gateway
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources: {}

@@ -1,0 +1,98 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: scheduledtaskclasses.openchoreo.dev
+spec:
+  group: openchoreo.dev
+  names:
+    categories:
+    - bindery
+    kind: ScheduledTaskClass
+    listKind: ScheduledTaskClassList
+    plural: scheduledtaskclasses
+    singular: scheduledtaskclass
+  scope: Namespaced
+  versions:
+  - name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: ScheduledTaskClass says how the platform runs a ScheduledTask.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ScheduledTaskClassSpec holds the template that a Workload
+              is merged into.
+            properties:
+              allowHigherLimits:
+                description: |-
+                  AllowHigherLimits makes the template's resource limits defaults. Without
+                  it they are also ceilings.
+                type: boolean
+              constraints:
+                items:
+                  description: Constraint is a rule on what a Binding renders to,
+                    overrides included.
+                  properties:
+                    message:
+                      description: Message tells a developer what to do about a violation.
+                      type: string
+                    name:
+                      type: string
+                    rule:
+                      description: |-
+                        Rule is CUE that the rendered result must already satisfy, such as
+                        "replicas: <=10".
+                      type: string
+                  required:
+                  - name
+                  - rule
+                  type: object
+                type: array
+              cronJobTemplate:
+                description: |-
+                  CronJobTemplate is the base of the CronJob. Its containers are read as
+                  those of a ServiceClass are.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              probes:
+                description: Probes apply to every Binding of the Class.
+                items:
+                  description: |-
+                    Probe is a test of a Binding's live objects. It adds to their built-in
+                    health, and cannot make up for it.
+                  properties:
+                    cue:
+                      description: |-
+                        CUE is the body of a status probe, such as
+                        "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      type: string
+                    name:
+                      type: string
+                  required:
+                  - cue
+                  - name
+                  type: object
+                type: array
+            type: object
+        type: object
+    served: true
+    storage: true

@@ -1,0 +1,190 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.22.0
+  name: scheduledtasks.openchoreo.dev
+spec:
+  group: openchoreo.dev
+  names:
+    categories:
+    - bindery
+    kind: ScheduledTask
+    listKind: ScheduledTaskList
+    plural: scheduledtasks
+    singular: scheduledtask
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.owner.projectName
+      name: Project
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Status
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: ScheduledTask claims a Workload that runs on a schedule.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ScheduledTaskSpec is a ScheduledTaskTemplate with its owner.
+            properties:
+              className:
+                description: ClassName defaults to default.
+                type: string
+              cronSchedule:
+                description: CronSchedule defaults to the Class's.
+                type: string
+              overrides:
+                additionalProperties:
+                  type: boolean
+                description: Overrides must be empty. Use a BindingOverride.
+                type: object
+              owner:
+                description: Owner places an object in a component of a project.
+                properties:
+                  componentName:
+                    type: string
+                  projectName:
+                    type: string
+                required:
+                - componentName
+                - projectName
+                type: object
+              probes:
+                description: Probes travel with the Binding, and add to those of the
+                  Class.
+                items:
+                  description: |-
+                    Probe is a test of a Binding's live objects. It adds to their built-in
+                    health, and cannot make up for it.
+                  properties:
+                    cue:
+                      description: |-
+                        CUE is the body of a status probe, such as
+                        "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      type: string
+                    name:
+                      type: string
+                  required:
+                  - cue
+                  - name
+                  type: object
+                type: array
+              workloadName:
+                description: |-
+                  WorkloadName is required, except inside a Component, where it defaults
+                  to the Component's name.
+                type: string
+            required:
+            - owner
+            type: object
+          status:
+            description: Status is what every controller reports, in the form that
+              kstatus reads.
+            properties:
+              conditions:
+                description: Conditions are Ready and, while they hold, Reconciling
+                  and Stalled.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              lastHandledReconcileAt:
+                description: |-
+                  LastHandledReconcileAt holds the value of the most recent
+                  reconcile request value, so a change of the annotation value
+                  can be detected.
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the last generation that succeeded
+                  or stalled.
+                format: int64
+                type: integer
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,13 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: bindery-pipeline-controller
+rules: []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: bindery-pipeline-controller
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: bindery-pipeline-controller}
+subjects:
+  - {kind: ServiceAccount, name: bindery-controller, namespace: bindery-system}

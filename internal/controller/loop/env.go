@@ -1,0 +1,76 @@
+// Package loop holds what the controllers share: their surroundings, and the
+// one way in which a result becomes conditions, an event and the next attempt.
+package loop
+
+import (
+	helper "github.com/fluxcd/pkg/runtime/controller"
+	"github.com/fluxcd/pkg/runtime/events"
+	"github.com/fluxcd/pkg/runtime/predicates"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+)
+
+// FieldOwner is the field manager of all that the controllers write.
+const FieldOwner = "bindery-controller"
+
+// Env is what each controller is set up with. The manager's client caches all
+// that it reads but Secrets and ConfigMaps, whatever the shard.
+type Env struct {
+	ctrl.Manager
+	Events  events.Recorder
+	Metrics helper.Metrics
+	Tenancy Tenancy
+	// Shard selects the objects that this process reconciles.
+	Shard      labels.Selector
+	Concurrent int
+	RateLimits helper.RateLimiterOptions
+}
+
+// Tenancy holds the flags that widen or narrow what a namespace may do.
+type Tenancy struct {
+	// DefaultServiceAccount is whom a Pipeline that names none acts as.
+	DefaultServiceAccount string
+	CrossNamespaceRefs    bool
+	// ControllerKeys lends the process's own SOPS keys.
+	ControllerKeys bool
+	// ControllerIdentity lends the process's own cloud, Vault, Git and registry logins.
+	ControllerIdentity bool
+	// NoSourcePlatform stops sources from defining Classes, Environments and DataPlanes.
+	NoSourcePlatform bool
+}
+
+// Controller starts to build a controller with the shared limits.
+func (e Env) Controller(name string) *builder.Builder {
+	return ctrl.NewControllerManagedBy(e.Manager).Named(name).WithOptions(controller.Options{
+		MaxConcurrentReconciles: e.Concurrent,
+		RateLimiter:             helper.GetRateLimiter(e.RateLimits),
+	})
+}
+
+// InShard reports whether this process is the one to reconcile o.
+func (e Env) InShard(o client.Object) bool { return e.Shard.Matches(labels.Set(o.GetLabels())) }
+
+// Serves reports whether the cluster has o's kind. Watching one that it lacks
+// would stop the manager.
+func (e Env) Serves(o client.Object) (bool, error) {
+	gvk, err := e.GetClient().GroupVersionKindFor(o)
+	if err == nil {
+		_, err = e.GetRESTMapper().RESTMapping(gvk.GroupKind(), gvk.Version)
+	}
+	if apimeta.IsNoMatchError(err) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Edited passes a changed spec, the start of a deletion, Flux's reconcile
+// annotation, and changed labels, which may move an object to this shard.
+func Edited() builder.Predicates {
+	return builder.WithPredicates(predicate.Or[client.Object](
+		predicate.GenerationChangedPredicate{}, predicate.LabelChangedPredicate{}, predicates.ReconcileRequestedPredicate{}))
+}

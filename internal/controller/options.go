@@ -1,0 +1,125 @@
+package controller
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	helper "github.com/fluxcd/pkg/runtime/controller"
+	"github.com/fluxcd/pkg/runtime/leaderelection"
+	"github.com/fluxcd/pkg/runtime/logger"
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/controller/bindings"
+	"github.com/bindery-dev/bindery/internal/controller/claims"
+	"github.com/bindery-dev/bindery/internal/controller/commits"
+	"github.com/bindery-dev/bindery/internal/controller/issuers"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/controller/pipelines"
+	"github.com/bindery-dev/bindery/internal/controller/releases"
+)
+
+// Options are the flags of bindery controller.
+type Options struct {
+	available []named
+	enabled   []string
+
+	metricsAddr, metricsCertDir string
+	healthAddr, eventsAddr      string
+	shard                       string
+	concurrent                  int
+	shutdownTimeout             time.Duration
+	tenancy                     loop.Tenancy
+	log                         logger.Options
+	election                    leaderelection.Options
+	rateLimits                  helper.RateLimiterOptions
+}
+
+type controller interface {
+	Setup(context.Context, loop.Env) error
+}
+
+// flagged is a controller that has flags of its own.
+type flagged interface{ BindFlags(*pflag.FlagSet) }
+
+type named struct {
+	name string
+	controller
+}
+
+// NewOptions returns Options that the flags which it adds fill in.
+func NewOptions(flags *pflag.FlagSet) *Options {
+	o := &Options{available: []named{
+		{"pipeline", &pipelines.Options{}},
+		{"commit", &commits.Options{}},
+		{"claim", &claims.Options{}},
+		{"binding", &bindings.Options{}},
+		{"release", &releases.Options{}},
+		{"zerossl", &issuers.Options{}},
+	}}
+	for _, c := range o.available {
+		if c, ok := c.controller.(flagged); ok {
+			c.BindFlags(flags)
+		}
+	}
+	byDefault := slices.DeleteFunc(o.names(), func(name string) bool { return name == "claim" })
+	flags.StringSliceVar(&o.enabled, "controllers", byDefault, "the controllers to run, out of "+strings.Join(o.names(), ", "))
+	flags.StringVar(&o.metricsAddr, "metrics-addr", ":8443", "where to serve metrics over HTTPS, or 0 for nowhere")
+	flags.StringVar(&o.metricsCertDir, "metrics-cert-dir", "", "a folder with tls.crt and tls.key for metrics; by default a certificate is self-signed")
+	flags.StringVar(&o.healthAddr, "health-addr", ":9440", "where to serve /healthz and /readyz")
+	flags.StringVar(&o.eventsAddr, "events-addr", "", "the URL of Flux's notification-controller")
+	flags.StringVar(&o.shard, "watch-label-selector", "", "reconcile only the objects with these labels, such as sharding.fluxcd.io/key=shard1")
+	flags.IntVar(&o.concurrent, "concurrent", 4, "how many objects each controller reconciles at once")
+	flags.DurationVar(&o.shutdownTimeout, "graceful-shutdown-timeout", 30*time.Second, "how long running work may take to stop")
+
+	flags.StringVar(&o.tenancy.DefaultServiceAccount, "default-service-account", "default", "the account of a Pipeline that has no serviceAccountName")
+	flags.BoolVar(&o.tenancy.CrossNamespaceRefs, "allow-cross-namespace-refs", false, "let Pipelines refer to Flux objects in other namespaces")
+	flags.BoolVar(&o.tenancy.ControllerKeys, "allow-controller-keys", false, "let Pipelines decrypt with the controller's own SOPS keys")
+	flags.BoolVar(&o.tenancy.ControllerIdentity, "allow-controller-identity", false, "let objects with no secretRef use the controller's own cloud, Vault, Git and registry logins")
+	flags.BoolVar(&o.tenancy.NoSourcePlatform, "no-source-platform", false, "stop sources from defining Classes, Environments and DataPlanes, and read those from the cluster")
+	o.log.BindFlags(flags)
+	o.election.BindFlags(flags)
+	o.rateLimits.BindFlags(flags)
+	return o
+}
+
+func (o *Options) names() (names []string) {
+	for _, c := range o.available {
+		names = append(names, c.name)
+	}
+	return names
+}
+
+// Check reports the flags that are invalid.
+func (o *Options) Check() error {
+	var problems api.Problems
+	refuse := func(flag, format string, args ...any) { problems.Errorf(api.Ref{}, flag, format, args...) }
+	for _, name := range o.enabled {
+		if !slices.Contains(o.names(), name) {
+			refuse("--controllers", "there is no controller %q; choose from %s", name, strings.Join(o.names(), ", "))
+		}
+	}
+	if len(o.enabled) == 0 {
+		refuse("--controllers", "name at least one of %s", strings.Join(o.names(), ", "))
+	}
+	if _, err := labels.Parse(o.shard); err != nil {
+		refuse("--watch-label-selector", "%v", err)
+	}
+	if o.concurrent < 1 {
+		refuse("--concurrent", "must be at least 1")
+	}
+	if o.tenancy.DefaultServiceAccount == "" {
+		refuse("--default-service-account", "cannot be empty: a Pipeline never acts as the controller")
+	}
+	// Flux's logger would take any other value for its default.
+	if !slices.Contains([]string{"trace", "debug", "info", "error"}, o.log.LogLevel) {
+		refuse("--log-level", "use trace, debug, info or error")
+	}
+	if !slices.Contains([]string{"json", "console"}, o.log.LogEncoding) {
+		refuse("--log-encoding", "use json or console")
+	}
+	return problems.Err()
+}
