@@ -35,6 +35,7 @@ type cluster struct{ *fluxCluster }
 func startCluster(t *testing.T, crds ...string) cluster {
 	t.Helper()
 	c := cluster{newFluxCluster(t, crds...)}
+	c.kubectl(t, "", "create", "namespace", "flux-system")
 	c.kubectl(t, "", "apply", "-k", filepath.Join(repository, "config"))
 	c.kubectl(t, "", "wait", "--for=condition=Established", "crd/pipelines.bindery.dev", "crd/issuers.zerossl.cert-manager.io")
 	startDaemonWith(t, nil, "", "kube-controller-manager", "--kubeconfig="+c.kubeconfigFile, "--secure-port=0", "--leader-elect=false",

@@ -9,3 +9,4 @@ resources:
   - binding.yaml
   - release.yaml
   - zerossl.yaml
+  - tenants.yaml
