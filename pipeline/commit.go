@@ -16,6 +16,9 @@ import (
 // commit pushes or proposes each branch's change. One that fails does not stop
 // the others, and the report says which landed.
 func (r *runner) commit(ctx context.Context, plan []*change, reviews reviews) error {
+	if !r.DryRun {
+		plan = slices.DeleteFunc(slices.Clone(plan), func(c *change) bool { return !c.branch.inGit() })
+	}
 	if r.DryRun || len(plan) == 0 {
 		for _, c := range plan {
 			if output := r.describe(c); reviews[c.branch.id()] != nil && len(c.files) > 0 {
@@ -33,6 +36,7 @@ func (r *runner) commit(ctx context.Context, plan []*change, reviews reviews) er
 				err = review.propose(ctx, r, c, output)
 			} else if len(c.files) > 0 {
 				output.Commit, err = c.branch.remote.Push(ctx, c.branch.tip, c.branch.commit(message(c.subject, output.Files), c.trailers, c.files))
+				output.Tip = cmp.Or(output.Commit, output.Tip)
 			}
 			if errors.Is(err, gitops.ErrMoved) {
 				s.say("the branch moved; planning again")
@@ -63,6 +67,7 @@ func (r *runner) describe(c *change) *Output {
 		i, r.report.Outputs = len(r.report.Outputs), append(r.report.Outputs, Output{URL: c.branch.url, Branch: c.branch.name})
 	}
 	output := &r.report.Outputs[i]
+	output.Tip = c.branch.tip.Commit()
 	if output.Commit != "" && len(c.files) == 0 {
 		return output
 	}

@@ -80,6 +80,7 @@ func (r *runner) checkDocument() error {
 			r.errorf(field, "would get nothing, since a Binding goes to the first output that matches; narrow outputs[%d] with environments or projects, or put this before it", j)
 		}
 	}
+	r.checkArtifacts()
 	r.checkSecrets()
 	r.checkCertificates()
 	return r.verdict()

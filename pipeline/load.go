@@ -68,6 +68,13 @@ func (r *runner) load(ctx context.Context, tree *built) (*stored, error) {
 	s := &stored{}
 	return s, r.stage("load", func(stage *Stage) error {
 		for i, spec := range r.pipeline.Spec.Outputs {
+			if isArtifactOnly(spec) {
+				if tree == nil {
+					return r.invalid(catalog.At("spec.outputs", i)+".git", "is required for this command, which reads the Bindings from Git; an artifact alone keeps none")
+				}
+				s.addStateless(spec, r.artifactName(spec))
+				continue
+			}
 			b, err := r.openBranch(ctx, s, tree, spec.Git, catalog.At("spec.outputs", i)+".git")
 			if err != nil {
 				return err

@@ -1,6 +1,6 @@
 // Package pipeline runs a Pipeline document:
 //
-//	fetch → decrypt → build → load → render │ issue → sync → commit
+//	fetch → decrypt → build → load → render │ issue → sync → commit → publish
 //	     read and plan, no side effects     │ effects
 //
 // Start with ReadFile and Run. There is no state but the outputs: the plan is
@@ -54,6 +54,9 @@ type Options struct {
 	Cluster func() (*rest.Config, error)
 	// Tenant, if set, confines the run.
 	Tenant *Tenant
+	// Publish is called after the commit for each output that has an artifact,
+	// whether or not that has changed. Without it, Run warns of such outputs.
+	Publish func(context.Context, Artifact) error
 	// Progress, if set, is called when a stage starts and when it ends.
 	Progress func(Stage)
 }
@@ -72,6 +75,7 @@ func Run(ctx context.Context, p *bindery.Pipeline, opts Options) (*Report, error
 	if len(p.Spec.Secrets)+len(p.Spec.Certificates) == 0 {
 		r.needOutputs()
 	}
+	r.warnUnpublished()
 	if err := r.checkDocument(); err != nil {
 		return r.finish(err)
 	}
@@ -155,7 +159,7 @@ func (r *runner) apply(ctx context.Context, tree *built, s *stored, plan effects
 		}
 		// The plan was checked with stand-ins, and now gets the certificates.
 		r.quiet = true
-		_, plan, err = r.loadAndRender(ctx, tree, s)
+		s, plan, err = r.loadAndRender(ctx, tree, s)
 		if r.quiet = false; err != nil {
 			return err
 		}
@@ -171,6 +175,9 @@ func (r *runner) apply(ctx context.Context, tree *built, s *stored, plan effects
 	err = r.sync(ctx, plan.jobs)
 	if err == nil {
 		err = r.commit(ctx, plan.commits, reviews)
+	}
+	if err == nil {
+		err = r.publish(ctx, s, plan.commits, reviews)
 	}
 	// Until a proposal is merged, what runs still reads the old entries.
 	if err == nil && !reviews.pending(plan.commits) {

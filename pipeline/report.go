@@ -96,8 +96,10 @@ type Output struct {
 	URL    string `json:"url"`
 	Branch string `json:"branch"`
 	// Commit is set once the changes have landed.
-	Commit string       `json:"commit,omitempty"`
-	Files  []FileChange `json:"files,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Tip is the commit that the branch was left at, whoever made it.
+	Tip   string       `json:"tip,omitempty"`
+	Files []FileChange `json:"files,omitempty"`
 	// PullRequest is set if the changes were proposed instead, or withdrawn.
 	PullRequest *PullRequest `json:"pullRequest,omitempty"`
 }

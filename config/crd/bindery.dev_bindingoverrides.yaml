@@ -54,8 +54,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: BindingOverrideSpec picks Bindings and says what differs
-              for them.
+            description: Spec picks Bindings and says what differs for them.
             properties:
               claimName:
                 description: |-
@@ -69,6 +68,8 @@ spec:
                     resources by name.
                   properties:
                     env:
+                      description: Env adds variables, and replaces those of the same
+                        key.
                       items:
                         description: EnvVar is an environment variable with a value
                           or a reference to one.
@@ -110,8 +111,8 @@ spec:
                         type: object
                       type: array
                     resources:
-                      description: ResourceRequirements describes the compute resource
-                        requirements.
+                      description: Resources adds requests and limits, and replaces
+                        those of the same name.
                       properties:
                         claims:
                           description: |-
@@ -170,10 +171,14 @@ spec:
                           type: object
                       type: object
                   type: object
+                description: Containers holds changes to the Workload's containers,
+                  by name.
                 type: object
               cronSchedule:
+                description: CronSchedule takes the place of a ScheduledTask's schedule.
                 type: string
               environment:
+                description: Environment is where the override applies.
                 type: string
               hostnames:
                 description: Hostnames take the place of the generated host on Public
@@ -182,7 +187,7 @@ spec:
                   type: string
                 type: array
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner is the project and component that it applies to.
                 properties:
                   componentName:
                     type: string
@@ -193,9 +198,11 @@ spec:
                 - projectName
                 type: object
               releaseState:
-                description: ReleaseState says whether a Binding runs.
+                description: ReleaseState says whether the component runs in this
+                  environment.
                 type: string
               replicas:
+                description: Replicas takes the place of the number of pods.
                 format: int32
                 type: integer
               track:

@@ -23,6 +23,18 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].message
       name: Status
       type: string
+    - jsonPath: .spec.suspend
+      name: Suspended
+      priority: 1
+      type: boolean
+    - jsonPath: .status.counts.bindings
+      name: Bindings
+      priority: 1
+      type: integer
+    - jsonPath: .status.lastAppliedRevision
+      name: Revision
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -51,16 +63,14 @@ spec:
           metadata:
             type: object
           spec:
-            description: |-
-              PipelineSpec configures the stages. Local paths are relative to the file
-              that holds the Pipeline.
+            description: Spec says what to read and where to write.
             properties:
               allowEmpty:
                 description: AllowEmpty lets a build with no objects prune what earlier
                   runs wrote.
                 type: boolean
               build:
-                description: PipelineBuild is a Build, and how far it may reach.
+                description: Build says how to build the source.
                 properties:
                   allowRemoteBases:
                     description: AllowRemoteBases lets kustomizations refer to other
@@ -70,6 +80,9 @@ spec:
                     description: BuildMetadata lists kustomize's build annotations
                       to add.
                     items:
+                      enum:
+                      - originAnnotations
+                      - transformerAnnotations
                       type: string
                     type: array
                   commonMetadata:
@@ -79,10 +92,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Annotations are added to every object.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Labels are added to every object.
                         type: object
                     type: object
                   components:
@@ -215,8 +230,12 @@ spec:
                           properties:
                             kind:
                               description: Kind is ConfigMap or Secret.
+                              enum:
+                              - ConfigMap
+                              - Secret
                               type: string
                             name:
+                              description: Name is the object's name.
                               type: string
                             optional:
                               description: Optional forgives the object's absence.
@@ -230,6 +249,9 @@ spec:
                         description: |-
                           SubstituteStrategy is WithVariables, the default, or Always, which
                           substitutes even when no variable is set.
+                        enum:
+                        - WithVariables
+                        - Always
                         type: string
                     type: object
                   recursive:
@@ -263,6 +285,7 @@ spec:
                         Certificates to issue.
                       items:
                         type: string
+                      minItems: 1
                       type: array
                     prefix:
                       description: |-
@@ -274,10 +297,10 @@ spec:
                         left the source.
                       type: boolean
                     store:
-                      description: Store is a place for secrets. Set one field.
+                      description: Store keeps the certificates and their keys.
                       properties:
                         aws:
-                          description: AWSStore is AWS Secrets Manager.
+                          description: AWS is AWS Secrets Manager.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -297,14 +320,16 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                         azure:
-                          description: AzureStore is an Azure Key Vault, whose URL
-                            is the endpoint.
+                          description: Azure is an Azure Key Vault, whose URL is the
+                            endpoint.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -321,13 +346,15 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                         gcp:
-                          description: GCPStore is Google Cloud Secret Manager.
+                          description: GCP is Google Cloud Secret Manager.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -342,6 +369,8 @@ spec:
                               description: Location makes the secrets regional.
                               type: string
                             project:
+                              description: Project is the ID or number of the Google
+                                Cloud project.
                               type: string
                             secretRef:
                               description: |-
@@ -349,6 +378,8 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
@@ -357,7 +388,7 @@ spec:
                           - project
                           type: object
                         kubernetes:
-                          description: KubernetesStore writes Secrets to a cluster.
+                          description: Kubernetes writes Secrets to a cluster.
                           properties:
                             endpoint:
                               description: Endpoint takes the place of the service's
@@ -373,14 +404,16 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                         sops:
-                          description: SOPSStore commits SOPS-encrypted Secrets beside
-                            the manifests, for Flux to decrypt.
+                          description: SOPS commits encrypted Secrets to the outputs,
+                            for Flux to decrypt.
                           properties:
                             age:
                               description: |-
@@ -388,12 +421,13 @@ spec:
                                 it can tell what has changed.
                               items:
                                 type: string
+                              minItems: 1
                               type: array
                           required:
                           - age
                           type: object
                         vault:
-                          description: VaultStore is a KV version 2 engine of Vault.
+                          description: Vault is a KV version 2 engine of Vault.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -416,63 +450,94 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                       type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of gcp, aws, vault, azure, kubernetes
+                          and sops
+                        rule: '[has(self.gcp), has(self.aws), has(self.vault), has(self.azure),
+                          has(self.kubernetes), has(self.sops)].exists_one(set, set)'
                   required:
                   - issuers
                   - store
                   type: object
                 type: array
               decryption:
-                description: |-
-                  Decryption says where the SOPS keys are. Set at most one of SecretRef and
-                  AgeKeyFile; with neither, SOPS's usual variables and files are read.
+                description: Decryption says where the SOPS keys are.
                 properties:
                   ageKeyFile:
+                    description: AgeKeyFile is a local file of age keys, for the command
+                      line.
                     type: string
                   provider:
                     description: Provider is sops, if set.
+                    enum:
+                    - sops
                     type: string
                   secretRef:
                     description: SecretRef names keys in the cluster, under Flux's
                       key names.
                     properties:
                       name:
+                        description: Name is the Secret's name.
+                        minLength: 1
                         type: string
                     required:
                     - name
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: set secretRef or ageKeyFile, not both
+                  rule: '!has(self.secretRef) || !has(self.ageKeyFile)'
               interval:
                 description: |-
                   Interval is how often the controller runs the Pipeline when nothing else
                   prompts it. It defaults to 10m.
                 pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                 type: string
+                x-kubernetes-validations:
+                - message: must be at least 1s
+                  rule: duration(self) >= duration('1s')
               outputs:
                 description: Outputs take the Bindings. Each goes to the first output
                   that matches.
                 items:
                   description: Output is a place that Bindings are committed to.
                   properties:
+                    artifact:
+                      description: Artifact has the controller publish the folder
+                        for Flux to apply.
+                      properties:
+                        name:
+                          description: Name defaults to the Pipeline's.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                          type: string
+                      type: object
                     environments:
                       description: Environments limits the output to these environments.
                       items:
                         type: string
                       type: array
                     git:
-                      description: GitOutput is a folder on a branch.
+                      description: |-
+                        Git is the folder to commit to. Only a Pipeline's sole output, and one
+                        with Artifact, can do without: it then holds the entry environment alone.
                       properties:
                         author:
                           description: Author defaults to Bindery.
                           properties:
                             email:
+                              description: Email is the author's address.
                               type: string
                             name:
+                              description: Name is the author's name.
                               type: string
                           required:
                           - email
@@ -491,6 +556,8 @@ spec:
                             among the source's Secrets, then in the cluster.
                           properties:
                             name:
+                              description: Name is the Secret's name.
+                              minLength: 1
                               type: string
                           required:
                           - name
@@ -509,13 +576,20 @@ spec:
                                 up among the source's Secrets, then in the cluster.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
+                          x-kubernetes-validations:
+                          - message: set exactly one of secretRef and keyFile
+                            rule: '[has(self.secretRef), has(self.keyFile)].exists_one(set,
+                              set)'
                         url:
                           description: URL is a local path, or an HTTPS or SSH address.
+                          minLength: 1
                           type: string
                       required:
                       - url
@@ -545,6 +619,10 @@ spec:
                           type: array
                         provider:
                           description: Provider is github, gitlab or gitea.
+                          enum:
+                          - github
+                          - gitlab
+                          - gitea
                           type: string
                         repository:
                           description: Repository is <owner>/<name>. It defaults to
@@ -556,9 +634,12 @@ spec:
                         Resources also commits the built objects that are not of Bindery's kinds,
                         one to a file. Secrets are never among them. The filters do not apply.
                       type: boolean
-                  required:
-                  - git
                   type: object
+                  x-kubernetes-validations:
+                  - message: set git, artifact or both
+                    rule: has(self.git) || has(self.artifact)
+                  - message: pullRequest needs git
+                    rule: has(self.git) || !has(self.pullRequest)
                 type: array
               secrets:
                 description: Secrets are synced before anything is committed.
@@ -577,13 +658,10 @@ spec:
                         type: string
                       type: array
                     from:
-                      description: SecretsFrom says where secrets are read. Set one
-                        field, or both.
+                      description: From says where the secrets are read.
                       properties:
                         files:
-                          description: |-
-                            SecretFiles picks the files in each
-                            <service>/deployment-configuration/[profiles/]<environment> folder.
+                          description: Files takes application.secrets.* files.
                           properties:
                             environment:
                               description: Environment defaults to the entry's, if
@@ -595,8 +673,7 @@ spec:
                               type: string
                           type: object
                         secrets:
-                          description: BuiltSecrets picks Kubernetes Secrets from
-                            a build.
+                          description: Secrets takes Kubernetes Secrets from a build.
                           properties:
                             labels:
                               additionalProperties:
@@ -620,16 +697,23 @@ spec:
                               type: string
                           type: object
                       type: object
+                      x-kubernetes-validations:
+                      - message: set secrets, files or both
+                        rule: has(self.secrets) || has(self.files)
                     keepVersions:
                       description: KeepVersions limits the versions that are kept
                         of each entry.
                       format: int32
+                      minimum: 0
                       type: integer
                     layout:
                       description: |-
                         Layout is PerKey, the default, for one entry of the store for each key,
                         or JSON for one for each Secret. The kubernetes and sops stores always
                         hold whole Secrets.
+                      enum:
+                      - PerKey
+                      - JSON
                       type: string
                     name:
                       description: Name identifies the entry in reports, and in the
@@ -637,22 +721,22 @@ spec:
                       type: string
                     nameTemplate:
                       description: |-
-                        NameTemplate takes their place. It is a Go template over .name,
+                        NameTemplate takes the place of both. It is a Go template over .name,
                         .namespace and, with the layout PerKey, .key.
                       type: string
                     prefix:
-                      description: Prefix and Suffix make names <prefix>-<Secret or
-                        service>-<key>-<suffix>.
+                      description: Prefix starts the names, which are <prefix>-<Secret
+                        or service>-<key>-<suffix>.
                       type: string
                     prune:
                       description: Prune disables or soft-deletes the entries that
                         have left the source.
                       type: boolean
                     store:
-                      description: Store is a place for secrets. Set one field.
+                      description: Store is where they are kept.
                       properties:
                         aws:
-                          description: AWSStore is AWS Secrets Manager.
+                          description: AWS is AWS Secrets Manager.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -672,14 +756,16 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                         azure:
-                          description: AzureStore is an Azure Key Vault, whose URL
-                            is the endpoint.
+                          description: Azure is an Azure Key Vault, whose URL is the
+                            endpoint.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -696,13 +782,15 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                         gcp:
-                          description: GCPStore is Google Cloud Secret Manager.
+                          description: GCP is Google Cloud Secret Manager.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -717,6 +805,8 @@ spec:
                               description: Location makes the secrets regional.
                               type: string
                             project:
+                              description: Project is the ID or number of the Google
+                                Cloud project.
                               type: string
                             secretRef:
                               description: |-
@@ -724,6 +814,8 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
@@ -732,7 +824,7 @@ spec:
                           - project
                           type: object
                         kubernetes:
-                          description: KubernetesStore writes Secrets to a cluster.
+                          description: Kubernetes writes Secrets to a cluster.
                           properties:
                             endpoint:
                               description: Endpoint takes the place of the service's
@@ -748,14 +840,16 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                         sops:
-                          description: SOPSStore commits SOPS-encrypted Secrets beside
-                            the manifests, for Flux to decrypt.
+                          description: SOPS commits encrypted Secrets to the outputs,
+                            for Flux to decrypt.
                           properties:
                             age:
                               description: |-
@@ -763,12 +857,13 @@ spec:
                                 it can tell what has changed.
                               items:
                                 type: string
+                              minItems: 1
                               type: array
                           required:
                           - age
                           type: object
                         vault:
-                          description: VaultStore is a KV version 2 engine of Vault.
+                          description: Vault is a KV version 2 engine of Vault.
                           properties:
                             clusterSecretStore:
                               description: |-
@@ -791,13 +886,21 @@ spec:
                                 cluster. The default is the SDK's own chain.
                               properties:
                                 name:
+                                  description: Name is the Secret's name.
+                                  minLength: 1
                                   type: string
                               required:
                               - name
                               type: object
                           type: object
                       type: object
+                      x-kubernetes-validations:
+                      - message: set exactly one of gcp, aws, vault, azure, kubernetes
+                          and sops
+                        rule: '[has(self.gcp), has(self.aws), has(self.vault), has(self.azure),
+                          has(self.kubernetes), has(self.sops)].exists_one(set, set)'
                     suffix:
+                      description: Suffix ends the names.
                       type: string
                   required:
                   - from
@@ -809,38 +912,43 @@ spec:
                 description: |-
                   ServiceAccountName is whom the controller acts as for this Pipeline. It
                   defaults to the controller's --default-service-account.
+                maxLength: 253
+                pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 type: string
               source:
-                description: Source is the tree to build. Set one field.
+                description: Source is the tree to build.
                 properties:
                   artifact:
-                    description: ArtifactSource is a gzipped tar of a tree, as source-controller
-                      serves them.
+                    description: Artifact is a tarball at a URL.
                     properties:
                       digest:
                         description: Digest, such as sha256:<hex>, is checked before
                           anything is unpacked.
                         type: string
                       url:
+                        description: URL is an HTTP or HTTPS address.
                         type: string
                     required:
                     - digest
                     - url
                     type: object
                   dir:
-                    description: Dir is a local folder.
+                    description: Dir is a local folder, for the command line.
                     type: string
                   git:
-                    description: GitSource is one commit of a repository.
+                    description: Git is a repository, which is fetched on each run.
                     properties:
                       ref:
                         description: Ref defaults to the repository's default branch.
                         properties:
                           branch:
+                            description: Branch picks the tip of a branch.
                             type: string
                           commit:
+                            description: Commit is a full hash.
                             type: string
                           tag:
+                            description: Tag picks a tag.
                             type: string
                         type: object
                       secretRef:
@@ -848,6 +956,8 @@ spec:
                           Flux's key names.
                         properties:
                           name:
+                            description: Name is the Secret's name.
+                            minLength: 1
                             type: string
                         required:
                         - name
@@ -859,8 +969,7 @@ spec:
                     - url
                     type: object
                   oci:
-                    description: OCISource is an artifact in a registry, as flux push
-                      artifact makes them.
+                    description: OCI is an artifact in a registry.
                     properties:
                       insecure:
                         description: Insecure allows plain HTTP.
@@ -869,8 +978,10 @@ spec:
                         description: Ref defaults to the tag latest.
                         properties:
                           digest:
+                            description: Digest picks a manifest, as sha256:<hex>.
                             type: string
                           tag:
+                            description: Tag picks a tag.
                             type: string
                         type: object
                       secretRef:
@@ -878,6 +989,8 @@ spec:
                           cluster.
                         properties:
                           name:
+                            description: Name is the Secret's name.
+                            minLength: 1
                             type: string
                         required:
                         - name
@@ -889,14 +1002,24 @@ spec:
                     - url
                     type: object
                   ref:
-                    description: SourceRef names a Flux object in a cluster.
+                    description: Ref is a Flux object, whose changes prompt the controller
+                      to run.
                     properties:
                       kind:
                         description: |-
                           Kind is GitRepository, OCIRepository, Bucket, ExternalArtifact, or
                           Kustomization, which also gives the build fields and decryption keys.
+                        enum:
+                        - GitRepository
+                        - OCIRepository
+                        - Bucket
+                        - ExternalArtifact
+                        - Kustomization
                         type: string
                       name:
+                        description: Name is the object's name.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         type: string
                       namespace:
                         description: Namespace defaults to the Pipeline's.
@@ -906,16 +1029,28 @@ spec:
                     - name
                     type: object
                 type: object
+                x-kubernetes-validations:
+                - message: set exactly one of dir, git, artifact, oci and ref
+                  rule: '[has(self.dir), has(self.git), has(self.artifact), has(self.oci),
+                    has(self.ref)].exists_one(set, set)'
               suspend:
                 description: Suspend stops the controller from running the Pipeline.
                 type: boolean
+              timeout:
+                description: Timeout is how long the controller lets one run take.
+                  It defaults to 15m.
+                pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                type: string
+                x-kubernetes-validations:
+                - message: must be at least 1s
+                  rule: duration(self) >= duration('1s')
             required:
             - source
             type: object
           status:
             default:
               observedGeneration: -1
-            description: PipelineStatus is what the last run did.
+            description: Status is what the controller last did.
             properties:
               conditions:
                 description: Conditions are Ready and, while they hold, Reconciling
@@ -978,6 +1113,35 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              counts:
+                description: Counts are those of the last run that succeeded.
+                properties:
+                  bindings:
+                    description: Bindings counts those of all environments.
+                    type: integer
+                  certificates:
+                    description: Certificates counts those that the Pipeline issues.
+                    type: integer
+                  objects:
+                    description: Objects counts the Kubernetes objects that the Bindings
+                      become.
+                    type: integer
+                  secrets:
+                    description: Secrets counts the entries in the stores.
+                    type: integer
+                required:
+                - bindings
+                - certificates
+                - objects
+                - secrets
+                type: object
+              lastAppliedRevision:
+                description: LastAppliedRevision is that of the last run that succeeded.
+                type: string
+              lastAttemptedRevision:
+                description: LastAttemptedRevision is the last revision of the source
+                  that was read.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent
@@ -989,6 +1153,36 @@ spec:
                   or stalled.
                 format: int64
                 type: integer
+              outputs:
+                description: Outputs has one entry for each branch that the Pipeline
+                  commits to.
+                items:
+                  description: OutputStatus is a branch as the last run left it.
+                  properties:
+                    branch:
+                      description: Branch is the branch's name.
+                      type: string
+                    commit:
+                      description: Commit is the branch's tip, whether or not the
+                        run made it.
+                      type: string
+                    pullRequest:
+                      description: PullRequest is the URL of the request that waits
+                        to be merged.
+                      type: string
+                    url:
+                      description: URL is the repository's, less any credentials.
+                      type: string
+                  required:
+                  - branch
+                  - url
+                  type: object
+                type: array
+              warnings:
+                description: Warnings holds the first 20 of the last run that succeeded.
+                items:
+                  type: string
+                type: array
             type: object
         required:
         - spec

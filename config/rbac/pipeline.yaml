@@ -2,7 +2,39 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: bindery-pipeline-controller
-rules: []
+rules:
+  # Patch is for the finalizer.
+  - apiGroups: [bindery.dev]
+    resources: [pipelines]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [bindery.dev]
+    resources: [pipelines/status]
+    verbs: [patch]
+  # A run reads and writes as the Pipeline's service account.
+  - apiGroups: [""]
+    resources: [serviceaccounts]
+    verbs: [impersonate]
+  # These are watched only to know when to run. Of Secrets, only the metadata
+  # is asked for, which RBAC cannot express.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [list, watch]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, ocirepositories, buckets]
+    verbs: [list, watch]
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [list, watch]
+  # Likewise, with --no-source-platform.
+  - apiGroups: [openchoreo.dev]
+    resources: [environments, dataplanes, serviceclasses, webapplicationclasses, scheduledtaskclasses, proxyapiclasses, apiclasses]
+    verbs: [list, watch]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [externalartifacts]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [externalartifacts/status]
+    verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

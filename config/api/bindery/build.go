@@ -34,6 +34,7 @@ type Build struct {
 	// IgnoreMissingComponents skips the Components that do not exist.
 	IgnoreMissingComponents bool `json:"ignoreMissingComponents,omitempty"`
 	// BuildMetadata lists kustomize's build annotations to add.
+	// +kubebuilder:validation:items:Enum=originAnnotations;transformerAnnotations
 	BuildMetadata []string `json:"buildMetadata,omitempty"`
 	// CommonMetadata is added to every object after the build.
 	CommonMetadata *CommonMetadata `json:"commonMetadata,omitempty"`
@@ -43,14 +44,17 @@ type Build struct {
 
 // CommonMetadata holds labels and annotations for every object.
 type CommonMetadata struct {
+	// Annotations are added to every object.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	Labels      map[string]string `json:"labels,omitempty"`
+	// Labels are added to every object.
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // PostBuild holds the variables that replace ${name} in the built objects.
 type PostBuild struct {
 	// SubstituteStrategy is WithVariables, the default, or Always, which
 	// substitutes even when no variable is set.
+	// +kubebuilder:validation:Enum=WithVariables;Always
 	SubstituteStrategy string `json:"substituteStrategy,omitempty"`
 	// Substitute holds variables, which win over those of SubstituteFrom.
 	Substitute map[string]string `json:"substitute,omitempty"`
@@ -61,7 +65,9 @@ type PostBuild struct {
 // SubstituteReference names a ConfigMap or Secret whose keys are variables.
 type SubstituteReference struct {
 	// Kind is ConfigMap or Secret.
+	// +kubebuilder:validation:Enum=ConfigMap;Secret
 	Kind string `json:"kind"`
+	// Name is the object's name.
 	Name string `json:"name"`
 	// Optional forgives the object's absence.
 	Optional bool `json:"optional,omitempty"`

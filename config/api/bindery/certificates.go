@@ -4,10 +4,12 @@ package bindery
 // keeps them in one store.
 type CertificateSync struct {
 	// Issuers names the Issuers and ClusterIssuers whose Certificates to issue.
+	// +kubebuilder:validation:MinItems=1
 	Issuers []string `json:"issuers"`
 	// Environments are those that get the certificates. The default is all.
 	Environments []string `json:"environments,omitempty"`
-	Store        Store    `json:"store"`
+	// Store keeps the certificates and their keys.
+	Store Store `json:"store"`
 	// Prefix goes before the names of the entries that Bindery chooses itself,
 	// so that Pipelines can share a store.
 	Prefix string `json:"prefix,omitempty"`

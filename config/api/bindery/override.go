@@ -19,30 +19,39 @@ type BindingOverride struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec picks Bindings and says what differs for them.
 	Spec BindingOverrideSpec `json:"spec"`
 }
 
 // BindingOverrideSpec picks Bindings and says what differs for them.
 type BindingOverrideSpec struct {
-	Environment string           `json:"environment"`
-	Owner       openchoreo.Owner `json:"owner"`
+	// Environment is where the override applies.
+	Environment string `json:"environment"`
+	// Owner is the project and component that it applies to.
+	Owner openchoreo.Owner `json:"owner"`
 	// ClaimName narrows the override to one Claim of the component. A narrower
 	// override is applied over a wider one.
 	ClaimName string `json:"claimName,omitempty"`
 	// Track narrows the override to one DeploymentTrack.
 	Track string `json:"track,omitempty"`
 
-	Replicas     *int32 `json:"replicas,omitempty"`
+	// Replicas takes the place of the number of pods.
+	Replicas *int32 `json:"replicas,omitempty"`
+	// CronSchedule takes the place of a ScheduledTask's schedule.
 	CronSchedule string `json:"cronSchedule,omitempty"`
 	// Hostnames take the place of the generated host on Public routes.
-	Hostnames    []string                     `json:"hostnames,omitempty"`
-	ReleaseState openchoreo.ReleaseState      `json:"releaseState,omitempty"`
-	Containers   map[string]ContainerOverride `json:"containers,omitempty"`
+	Hostnames []string `json:"hostnames,omitempty"`
+	// ReleaseState says whether the component runs in this environment.
+	ReleaseState openchoreo.ReleaseState `json:"releaseState,omitempty"`
+	// Containers holds changes to the Workload's containers, by name.
+	Containers map[string]ContainerOverride `json:"containers,omitempty"`
 }
 
 // ContainerOverride is merged into a Workload's container: variables by key,
 // resources by name.
 type ContainerOverride struct {
-	Env       []openchoreo.EnvVar          `json:"env,omitempty"`
+	// Env adds variables, and replaces those of the same key.
+	Env []openchoreo.EnvVar `json:"env,omitempty"`
+	// Resources adds requests and limits, and replaces those of the same name.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 }

@@ -9,12 +9,17 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
 // +kubebuilder:printcolumn:name="Status",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].message`
+// +kubebuilder:printcolumn:name="Suspended",type=boolean,JSONPath=`.spec.suspend`,priority=1
+// +kubebuilder:printcolumn:name="Bindings",type=integer,JSONPath=`.status.counts.bindings`,priority=1
+// +kubebuilder:printcolumn:name="Revision",type=string,JSONPath=`.status.lastAppliedRevision`,priority=1
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type Pipeline struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec says what to read and where to write.
 	Spec PipelineSpec `json:"spec"`
+	// Status is what the controller last did.
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status PipelineStatus `json:"status,omitzero"`
 }
@@ -26,16 +31,27 @@ type PipelineSpec struct {
 	// prompts it. It defaults to 10m.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern="^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be at least 1s"
 	Interval *metav1.Duration `json:"interval,omitempty"`
+	// Timeout is how long the controller lets one run take. It defaults to 15m.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern="^([0-9]+(\\.[0-9]+)?(ms|s|m|h))+$"
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be at least 1s"
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
 	// Suspend stops the controller from running the Pipeline.
 	Suspend bool `json:"suspend,omitempty"`
 	// ServiceAccountName is whom the controller acts as for this Pipeline. It
 	// defaults to the controller's --default-service-account.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 
-	Source     Source        `json:"source"`
-	Build      PipelineBuild `json:"build,omitzero"`
-	Decryption Decryption    `json:"decryption,omitzero"`
+	// Source is the tree to build.
+	Source Source `json:"source"`
+	// Build says how to build the source.
+	Build PipelineBuild `json:"build,omitzero"`
+	// Decryption says where the SOPS keys are.
+	Decryption Decryption `json:"decryption,omitzero"`
 	// Secrets are synced before anything is committed.
 	Secrets []SecretSync `json:"secrets,omitempty"`
 	// Certificates are issued and renewed, and delivered as secrets are.
@@ -48,22 +64,33 @@ type PipelineSpec struct {
 
 // SecretRef names a Secret in the Pipeline's namespace.
 type SecretRef struct {
+	// Name is the Secret's name.
+	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
 }
 
 // Decryption says where the SOPS keys are. Set at most one of SecretRef and
 // AgeKeyFile; with neither, SOPS's usual variables and files are read.
+// +kubebuilder:validation:XValidation:rule="!has(self.secretRef) || !has(self.ageKeyFile)",message="set secretRef or ageKeyFile, not both"
 type Decryption struct {
 	// Provider is sops, if set.
+	// +kubebuilder:validation:Enum=sops
 	Provider string `json:"provider,omitempty"`
 	// SecretRef names keys in the cluster, under Flux's key names.
-	SecretRef  *SecretRef `json:"secretRef,omitempty"`
-	AgeKeyFile string     `json:"ageKeyFile,omitempty"`
+	SecretRef *SecretRef `json:"secretRef,omitempty"`
+	// AgeKeyFile is a local file of age keys, for the command line.
+	AgeKeyFile string `json:"ageKeyFile,omitempty"`
 }
 
 // Output is a place that Bindings are committed to.
+// +kubebuilder:validation:XValidation:rule="has(self.git) || has(self.artifact)",message="set git, artifact or both"
+// +kubebuilder:validation:XValidation:rule="has(self.git) || !has(self.pullRequest)",message="pullRequest needs git"
 type Output struct {
-	Git GitOutput `json:"git"`
+	// Git is the folder to commit to. Only a Pipeline's sole output, and one
+	// with Artifact, can do without: it then holds the entry environment alone.
+	Git GitOutput `json:"git,omitzero"`
+	// Artifact has the controller publish the folder for Flux to apply.
+	Artifact *ArtifactOutput `json:"artifact,omitempty"`
 	// Environments limits the output to these environments.
 	Environments []string `json:"environments,omitempty"`
 	// Projects limits the output to these projects.
@@ -78,9 +105,18 @@ type Output struct {
 	PullRequest *PullRequest `json:"pullRequest,omitempty"`
 }
 
+// ArtifactOutput is an ExternalArtifact in the Pipeline's namespace.
+type ArtifactOutput struct {
+	// Name defaults to the Pipeline's.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`
+	Name string `json:"name,omitempty"`
+}
+
 // GitOutput is a folder on a branch.
 type GitOutput struct {
 	// URL is a local path, or an HTTPS or SSH address.
+	// +kubebuilder:validation:MinLength=1
 	URL string `json:"url"`
 	// Branch defaults to main, and is created if need be.
 	Branch string `json:"branch,omitempty"`
@@ -97,6 +133,8 @@ type GitOutput struct {
 
 // Author is the author and committer of a commit.
 type Author struct {
-	Name  string `json:"name"`
+	// Name is the author's name.
+	Name string `json:"name"`
+	// Email is the author's address.
 	Email string `json:"email"`
 }

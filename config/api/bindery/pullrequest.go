@@ -4,6 +4,7 @@ package bindery
 // and gitlab.com it needs no fields.
 type PullRequest struct {
 	// Provider is github, gitlab or gitea.
+	// +kubebuilder:validation:Enum=github;gitlab;gitea
 	Provider string `json:"provider,omitempty"`
 	// APIURL defaults to the provider's usual place on the repository's host.
 	APIURL string `json:"apiURL,omitempty"`

@@ -5,18 +5,22 @@ type SecretSync struct {
 	// Name identifies the entry in reports, and in the mark on what it writes.
 	Name string `json:"name"`
 	// Environments are those whose Workloads these secrets serve. The default is all.
-	Environments []string    `json:"environments,omitempty"`
-	From         SecretsFrom `json:"from"`
-	Store        Store       `json:"store"`
+	Environments []string `json:"environments,omitempty"`
+	// From says where the secrets are read.
+	From SecretsFrom `json:"from"`
+	// Store is where they are kept.
+	Store Store `json:"store"`
 
 	// Layout is PerKey, the default, for one entry of the store for each key,
 	// or JSON for one for each Secret. The kubernetes and sops stores always
 	// hold whole Secrets.
+	// +kubebuilder:validation:Enum=PerKey;JSON
 	Layout string `json:"layout,omitempty"`
-	// Prefix and Suffix make names <prefix>-<Secret or service>-<key>-<suffix>.
+	// Prefix starts the names, which are <prefix>-<Secret or service>-<key>-<suffix>.
 	Prefix string `json:"prefix,omitempty"`
+	// Suffix ends the names.
 	Suffix string `json:"suffix,omitempty"`
-	// NameTemplate takes their place. It is a Go template over .name,
+	// NameTemplate takes the place of both. It is a Go template over .name,
 	// .namespace and, with the layout PerKey, .key.
 	NameTemplate string `json:"nameTemplate,omitempty"`
 
@@ -25,13 +29,17 @@ type SecretSync struct {
 	// Prune disables or soft-deletes the entries that have left the source.
 	Prune bool `json:"prune,omitempty"`
 	// KeepVersions limits the versions that are kept of each entry.
+	// +kubebuilder:validation:Minimum=0
 	KeepVersions int32 `json:"keepVersions,omitempty"`
 }
 
 // SecretsFrom says where secrets are read. Set one field, or both.
+// +kubebuilder:validation:XValidation:rule="has(self.secrets) || has(self.files)",message="set secrets, files or both"
 type SecretsFrom struct {
+	// Secrets takes Kubernetes Secrets from a build.
 	Secrets *BuiltSecrets `json:"secrets,omitempty"`
-	Files   *SecretFiles  `json:"files,omitempty"`
+	// Files takes application.secrets.* files.
+	Files *SecretFiles `json:"files,omitempty"`
 }
 
 // BuiltSecrets picks Kubernetes Secrets from a build.
@@ -56,13 +64,20 @@ type SecretFiles struct {
 }
 
 // Store is a place for secrets. Set one field.
+// +kubebuilder:validation:XValidation:rule="[has(self.gcp), has(self.aws), has(self.vault), has(self.azure), has(self.kubernetes), has(self.sops)].exists_one(set, set)",message="set exactly one of gcp, aws, vault, azure, kubernetes and sops"
 type Store struct {
-	GCP        *GCPStore        `json:"gcp,omitempty"`
-	AWS        *AWSStore        `json:"aws,omitempty"`
-	Vault      *VaultStore      `json:"vault,omitempty"`
-	Azure      *AzureStore      `json:"azure,omitempty"`
+	// GCP is Google Cloud Secret Manager.
+	GCP *GCPStore `json:"gcp,omitempty"`
+	// AWS is AWS Secrets Manager.
+	AWS *AWSStore `json:"aws,omitempty"`
+	// Vault is a KV version 2 engine of Vault.
+	Vault *VaultStore `json:"vault,omitempty"`
+	// Azure is an Azure Key Vault, whose URL is the endpoint.
+	Azure *AzureStore `json:"azure,omitempty"`
+	// Kubernetes writes Secrets to a cluster.
 	Kubernetes *KubernetesStore `json:"kubernetes,omitempty"`
-	SOPS       *SOPSStore       `json:"sops,omitempty"`
+	// SOPS commits encrypted Secrets to the outputs, for Flux to decrypt.
+	SOPS *SOPSStore `json:"sops,omitempty"`
 }
 
 // StoreAccess says how to reach a store.
@@ -85,7 +100,8 @@ type ExternalStore struct {
 // GCPStore is Google Cloud Secret Manager.
 type GCPStore struct {
 	ExternalStore `json:",inline"`
-	Project       string `json:"project"`
+	// Project is the ID or number of the Google Cloud project.
+	Project string `json:"project"`
 	// Location makes the secrets regional.
 	Location string `json:"location,omitempty"`
 }
@@ -122,5 +138,6 @@ type KubernetesStore struct {
 type SOPSStore struct {
 	// Age lists the recipients. One must be a key that the run holds, so that
 	// it can tell what has changed.
+	// +kubebuilder:validation:MinItems=1
 	Age []string `json:"age"`
 }

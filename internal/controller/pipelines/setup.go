@@ -5,8 +5,14 @@ import (
 	"context"
 
 	artifactconfig "github.com/fluxcd/pkg/artifact/config"
+	"github.com/fluxcd/pkg/artifact/server"
+	"github.com/fluxcd/pkg/artifact/storage"
 	"github.com/spf13/pflag"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/controller/loop"
 )
 
@@ -14,7 +20,32 @@ import (
 type Options struct{ storage artifactconfig.Options }
 
 // BindFlags adds the flags to a command.
-func (o *Options) BindFlags(flags *pflag.FlagSet) { o.storage.BindFlags(flags) }
+func (o *Options) BindFlags(flags *pflag.FlagSet) {
+	o.storage.BindFlags(flags)
+	flags.Lookup("artifact-digest-algo").Hidden = true
+}
 
 // Setup adds the controller to the manager.
-func (o *Options) Setup(context.Context, loop.Env) error { return nil }
+func (o *Options) Setup(_ context.Context, env loop.Env) error {
+	if o.storage.ArtifactDigestAlgo != "sha256" {
+		return api.Invalidf("--artifact-digest-algo: only sha256 is supported")
+	}
+	store, err := storage.New(&o.storage)
+	if err != nil {
+		return api.Invalidf("--storage-path, --storage-addr: %v", err)
+	}
+	r := &reconciler{Env: env, publisher: publisher{env, store}, inputs: newInputs(), meters: newMeters()}
+	r.loop = loop.New[bindery.Pipeline](env, r)
+	if err := r.meters.register(metrics.Registry); err != nil {
+		return err
+	}
+	// The manager starts this on the leader alone, whose volume has the files.
+	if err := env.Add(manager.RunnableFunc(func(ctx context.Context) error { return server.Start(ctx, &o.storage) })); err != nil {
+		return err
+	}
+	controller := env.Controller("pipeline").For(&bindery.Pipeline{}, loop.Edited())
+	if err := r.watch(controller); err != nil {
+		return err
+	}
+	return controller.Complete(r)
+}

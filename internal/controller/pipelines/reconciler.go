@@ -1,0 +1,167 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/fluxcd/pkg/runtime/conditions"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/cluster"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/pipeline"
+)
+
+const (
+	defaultInterval = 10 * time.Minute
+	defaultTimeout  = 15 * time.Minute
+	intervalJitter  = 0.05
+	// finalizer is held while the Pipeline may have artifacts.
+	finalizer = bindery.Group + "/artifacts"
+
+	accessDeniedReason = "AccessDenied"
+	timedOutReason     = "TimedOut"
+)
+
+type reconciler struct {
+	loop.Env
+	loop      reconcile.Reconciler
+	queue     workqueue.TypedDelayingInterface[reconcile.Request]
+	publisher publisher
+	inputs    *inputs
+	meters    *meters
+}
+
+// Reconcile is the shared loop, which says nothing of a Pipeline that has gone
+// or has left the shard.
+func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	r.inputs.forget(request.NamespacedName)
+	result, err := r.loop.Reconcile(ctx, request)
+	p := &bindery.Pipeline{}
+	if missing := r.GetClient().Get(ctx, request.NamespacedName, p); apierrors.IsNotFound(missing) || missing == nil && !r.InShard(p) {
+		r.meters.forget(request.NamespacedName)
+		r.Metrics.MetricsRecorder.DeleteDuration(corev1.ObjectReference{Kind: "Pipeline", Namespace: request.Namespace, Name: request.Name})
+		err = errors.Join(err, r.publisher.removeFiles(request.NamespacedName, ""))
+	}
+	return result, err
+}
+
+func (r *reconciler) Finalizer() string { return finalizer }
+
+func (r *reconciler) Finalize(ctx context.Context, p *bindery.Pipeline, _ *loop.Pass) (loop.Outcome, error) {
+	return loop.Outcome{}, r.publisher.tidy(ctx, p, nil)
+}
+
+func (r *reconciler) Work(ctx context.Context, p *bindery.Pipeline, pass *loop.Pass) (loop.Outcome, error) {
+	names := artifactNames(p)
+	if p.Spec.Suspend {
+		return loop.Outcome{}, r.publisher.withdrawLost(ctx, p)
+	}
+	if ready := conditions.Get(p, meta.ReadyCondition); ready == nil || ready.ObservedGeneration != p.Generation {
+		if err := pass.Progress(ctx, "running generation %d", p.Generation); err != nil {
+			return loop.Outcome{}, err
+		}
+	}
+	if len(names) > 0 {
+		if err := pass.Hold(ctx, finalizer); err != nil {
+			return loop.Outcome{}, err
+		}
+	}
+	report, err := r.run(ctx, p)
+	r.meters.record(client.ObjectKeyFromObject(p), report, err == nil)
+	// An artifact outlasts a failed run, so that a mistyped spec takes nothing from Flux.
+	if err == nil && controllerutil.ContainsFinalizer(p, finalizer) {
+		if err = r.publisher.tidy(ctx, p, names); err == nil && len(names) == 0 {
+			controllerutil.RemoveFinalizer(p, finalizer)
+		}
+	}
+	if lost := r.publisher.withdrawLost(ctx, p); lost != nil {
+		err = loop.Retry(meta.ReconciliationFailedReason, errors.Join(err, lost))
+	}
+
+	known := p.Status.Warnings
+	outcome := loop.Outcome{Message: summarize(&p.Status, report, err == nil), After: nextRun(p, report, time.Now())}
+	for _, warning := range p.Status.Warnings {
+		if !slices.Contains(known, warning) {
+			r.Events.Eventf(p, nil, corev1.EventTypeWarning, "InputWarning", "Reconcile", "%s", warning)
+		}
+	}
+	if err != nil {
+		// Back-off may grow longer than the interval, or than a certificate can wait.
+		r.queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(p)}, outcome.After)
+	}
+	return outcome, err
+}
+
+// run runs the Pipeline as its tenant, and marks the error for the conditions.
+func (r *reconciler) run(ctx context.Context, p *bindery.Pipeline) (*pipeline.Report, error) {
+	timeout := cmp.Or(p.Spec.Timeout, &metav1.Duration{Duration: defaultTimeout}).Duration
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	document := &bindery.Pipeline{ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Name}, Spec: *p.Spec.DeepCopy()}
+	report, err := pipeline.Run(ctx, document, pipeline.Options{
+		Cluster: func() (*rest.Config, error) { return r.configOf(p), nil },
+		Tenant: &pipeline.Tenant{
+			CrossNamespaceRefs: r.Tenancy.CrossNamespaceRefs, NoSourcePlatform: r.Tenancy.NoSourcePlatform,
+			ProcessKeys: r.Tenancy.ControllerKeys, ProcessIdentity: r.Tenancy.ControllerIdentity,
+		},
+		Publish:  func(ctx context.Context, a pipeline.Artifact) error { return r.publisher.publish(ctx, p, a) },
+		Progress: func(s pipeline.Stage) { r.meters.recordStage(client.ObjectKeyFromObject(p), s) },
+	})
+	problems, _ := errors.AsType[api.Problems](err)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		err = loop.Retry(timedOutReason, fmt.Errorf("the run took longer than spec.timeout, %s: %w", timeout, err))
+	case slices.ContainsFunc(problems, isAbsence):
+		err = loop.Wait(meta.DependencyNotReadyReason, "%s", err)
+	case apierrors.IsForbidden(err):
+		err = loop.Retry(accessDeniedReason, err)
+	}
+	return report, err
+}
+
+// isAbsence reports whether a problem is that an object is not in the cluster.
+// To the command line that is invalid input; here it may be a moment away.
+func isAbsence(p api.Problem) bool { return strings.Contains(p.Message, cluster.ErrNotFound.Error()) }
+
+// configOf returns the one way in which a run reaches this cluster.
+func (r *reconciler) configOf(p *bindery.Pipeline) *rest.Config {
+	config := rest.CopyConfig(r.GetConfig())
+	account := cmp.Or(p.Spec.ServiceAccountName, r.Tenancy.DefaultServiceAccount)
+	config.Impersonate = rest.ImpersonationConfig{UserName: "system:serviceaccount:" + p.Namespace + ":" + account}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return recorder{r.inputs, client.ObjectKeyFromObject(p), next}
+	})
+	return config
+}
+
+// nextRun returns the interval, or less if a certificate needs attention first.
+func nextRun(p *bindery.Pipeline, report *pipeline.Report, now time.Time) time.Duration {
+	after := wait.Jitter(cmp.Or(p.Spec.Interval, &metav1.Duration{Duration: defaultInterval}).Duration, intervalJitter)
+	for _, c := range report.Certificates {
+		for _, due := range []time.Time{c.RenewAt, c.RetryAt} {
+			if due.After(now) {
+				after = min(after, due.Sub(now)+time.Second)
+			}
+		}
+	}
+	return after
+}

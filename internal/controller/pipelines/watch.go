@@ -1,0 +1,72 @@
+package pipelines
+
+import (
+	"context"
+
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+)
+
+// watch adds all that prompts a run, but for the kinds that the cluster lacks.
+func (r *reconciler) watch(b *builder.Builder) error {
+	b.WatchesRawSource(source.Func(func(_ context.Context, queue workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		r.queue = queue
+		return nil
+	}))
+	b.WatchesMetadata(&corev1.Secret{}, r.rerun("secrets"), builder.WithPredicates(predicate.ResourceVersionChangedPredicate{}))
+
+	kinds := map[string]client.Object{
+		"gitrepositories": &sourcev1.GitRepository{}, "ocirepositories": &sourcev1.OCIRepository{}, "buckets": &sourcev1.Bucket{},
+		"externalartifacts": &sourcev1.ExternalArtifact{}, "kustomizations": &kustomizev1.Kustomization{},
+	}
+	if r.Tenancy.NoSourcePlatform {
+		kinds["environments"], kinds["dataplanes"] = &openchoreo.Environment{}, &openchoreo.DataPlane{}
+		kinds["serviceclasses"], kinds["webapplicationclasses"] = &openchoreo.ServiceClass{}, &openchoreo.WebApplicationClass{}
+		kinds["scheduledtaskclasses"], kinds["proxyapiclasses"] = &openchoreo.ScheduledTaskClass{}, &openchoreo.ProxyAPIClass{}
+		kinds["apiclasses"] = &openchoreo.APIClass{}
+	}
+	for resource, kind := range kinds {
+		if served, err := r.Serves(kind); err != nil {
+			return err
+		} else if !served {
+			continue
+		}
+		b.Watches(kind, r.rerun(resource), builder.WithPredicates(predicate.Funcs{UpdateFunc: contentChanged}))
+		if _, published := kind.(*sourcev1.ExternalArtifact); published {
+			b.Owns(kind, builder.WithPredicates(predicate.GenerationChangedPredicate{}, predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }}))
+		}
+	}
+	return nil
+}
+
+func (r *reconciler) rerun(resource string) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
+		return r.inputs.readers(input{resource, o.GetNamespace(), o.GetName()})
+	})
+}
+
+// contentChanged goes by a source's digest, and by any other object's spec.
+func contentChanged(e event.UpdateEvent) bool {
+	if before, ok := e.ObjectOld.(sourcev1.Source); ok {
+		return digestOf(before) != digestOf(e.ObjectNew.(sourcev1.Source))
+	}
+	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration()
+}
+
+func digestOf(s sourcev1.Source) string {
+	if artifact := s.GetArtifact(); artifact != nil {
+		return artifact.Digest
+	}
+	return ""
+}
