@@ -2,10 +2,14 @@ package pipeline
 
 import (
 	"cmp"
+	"slices"
+
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/certs/issuers"
 	"github.com/bindery-dev/bindery/renderers/binding"
 )
 
@@ -30,9 +34,11 @@ type origin struct {
 func (r *runner) bind(tree *built) *claimed {
 	c := &claimed{origins: map[catalog.ID]origin{}, unbound: map[catalog.Component]bool{}}
 	decoder := catalog.NewDecoder()
-	var objects []api.Object
-	var leaks api.Problems
+	c.platform = r.clusterPlatform.list()
+	objects := slices.Clone(c.platform)
+	var leaks, refusals api.Problems
 	for _, node := range tree.objects {
+		r.defaultNamespace(node)
 		object, problems := decoder.Decode(node)
 		for _, p := range problems {
 			p.Line = 0 // a built object's lines are not those of its file
@@ -45,6 +51,10 @@ func (r *runner) bind(tree *built) *claimed {
 		for _, p := range r.guard.Check(node) {
 			p.Object, r.leaking = api.RefOf(object), true
 			leaks = append(leaks, p)
+		}
+		if refusal := r.refusalOf(object); refusal != nil {
+			refusals = append(refusals, refusal...)
+			continue
 		}
 		for _, claim := range catalog.ClaimsOf(object) {
 			c.unbound[claim.Binding.Component()] = true
@@ -59,11 +69,24 @@ func (r *runner) bind(tree *built) *claimed {
 		c.bindings, c.origins[snapshot.ID()] = append(c.bindings, snapshot), origin{b, snapshot}
 		delete(c.unbound, snapshot.Component())
 	}
-	c.unreadable = append(withoutEchoes(c.unreadable, tree.faults), leaks...)
+	faults := slices.Clone(tree.faults)
+	for i := range faults {
+		faults[i].Object.Namespace = cmp.Or(faults[i].Object.Namespace, r.ref.Namespace)
+	}
+	c.unreadable = slices.Concat(withoutEchoes(c.unreadable, faults), leaks, refusals)
 	r.problems = append(r.problems, tree.located(c.unreadable)...)
-	c.unreadable = append(c.unreadable, tree.faults...)
+	c.unreadable = append(c.unreadable, faults...)
 	r.add(tree.located(withoutEchoes(problems, c.unreadable)))
 	return c
+}
+
+// defaultNamespace gives the Pipeline's namespace to an object that names none,
+// if the run acts on it. What resources: true commits stays as it was built.
+func (r *runner) defaultNamespace(node *yaml.RNode) {
+	ref := catalog.RefOfNode(node)
+	if ref.Namespace == "" && (catalog.IsOurs(ref) || r.issues(node) || issuers.IsIssuer(ref) && ref.Kind == "Issuer" && r.listsIssuer(ref.Name)) {
+		_ = node.SetNamespace(r.ref.Namespace) // decoding reports metadata that is no map
+	}
 }
 
 // awaitsUnbound reports whether field is a connection to a component whose

@@ -21,9 +21,11 @@ import (
 // built is a source after kustomize.
 type built struct {
 	purpose
-	source  *source
-	sources *sources
-	plain   *sops.FS
+	// namespace is the Pipeline's, which an object takes if it names none.
+	namespace string
+	source    *source
+	sources   *sources
+	plain     *sops.FS
 	// overlayField is the field of the Pipeline that names this folder, if it is not the main one.
 	overlayField string
 	// roots are the Kustomizations that the build starts from, and units all that it built.
@@ -60,7 +62,7 @@ func (r *runner) fetchAndBuildFor(ctx context.Context, why purpose) (*built, err
 	if err != nil {
 		return nil, err
 	}
-	tree := &built{purpose: why, source: src}
+	tree := &built{purpose: why, namespace: r.ref.Namespace, source: src}
 	err = r.stage("build", func(s *Stage) (err error) {
 		if tree.roots, err = r.roots(tree); err != nil {
 			return err
@@ -95,7 +97,7 @@ func (r *runner) fetchAndBuildFor(ctx context.Context, why purpose) (*built, err
 // buildPath builds another folder of the same source, with the same keys and
 // guard. Only the Pipeline's variables apply to it, and no other build field.
 func (r *runner) buildPath(ctx context.Context, tree *built, path, field string) (*built, error) {
-	other := &built{purpose: tree.purpose, source: tree.source, sources: tree.sources, plain: tree.plain, overlayField: field}
+	other := &built{purpose: tree.purpose, namespace: tree.namespace, source: tree.source, sources: tree.sources, plain: tree.plain, overlayField: field}
 	other.roots = []*follow.Kustomization{{Ref: r.ref, Build: bindery.Build{Path: path, PostBuild: r.pipeline.Spec.Build.PostBuild}}}
 	walker := r.walker(other)
 	walker.Recursive = false

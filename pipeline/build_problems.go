@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/bindery-dev/bindery/config/api"
-	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/follow"
 	"github.com/bindery-dev/bindery/internal/locate"
 )
@@ -89,7 +88,7 @@ func (b *built) located(problems api.Problems) api.Problems {
 
 func (b *built) makerOf(ref api.Ref) *follow.Unit {
 	maker := b.makers[ref]
-	if ref.Namespace == catalog.DefaultName {
+	if ref.Namespace == b.namespace {
 		ref.Namespace = ""
 	}
 	return cmp.Or(maker, b.makers[ref])

@@ -143,6 +143,9 @@ func (s *sources) Open(ctx context.Context, k *follow.Kustomization) (*follow.So
 		return s.main, nil
 	}
 	v := view{tree: s.trees[k.Source]}
+	if problems := s.runner.refusalToFollow(k, v.tree != nil); problems != nil {
+		return nil, problems
+	}
 	if v.tree == nil {
 		return nil, nil
 	}

@@ -40,7 +40,8 @@ func (s secretSet) find(namespace, name string) *yaml.RNode {
 }
 
 // keysOnly returns the Secrets without their values, which no renderer needs.
-func (s secretSet) keysOnly() []api.Object {
+// One that names no namespace gets the given one.
+func (s secretSet) keysOnly(namespace string) []api.Object {
 	objects := make([]api.Object, len(s))
 	for i, secret := range s {
 		data, _ := manifest.SecretData(secret.RNode)
@@ -49,7 +50,7 @@ func (s secretSet) keysOnly() []api.Object {
 		}
 		objects[i] = &corev1.Secret{
 			TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-			ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(secret.GetNamespace(), catalog.DefaultName), Name: secret.GetName()},
+			ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(secret.GetNamespace(), namespace), Name: secret.GetName()},
 			Data:       data,
 		}
 	}
@@ -117,5 +118,9 @@ func (r *runner) secret(ctx context.Context, name string, secrets secretSet, fie
 	if secrets != nil {
 		where = "the source does not define it"
 	}
-	return nil, r.invalid(field, "Secret %s/%s: %v, and %s; create it, or remove secretRef to use your own credentials", r.ref.Namespace, name, err, where)
+	advice := "create it"
+	if r.Tenant == nil {
+		advice += ", or remove secretRef to use your own credentials"
+	}
+	return nil, r.invalid(field, "Secret %s/%s: %v, and %s; %s", r.ref.Namespace, name, err, where, advice)
 }

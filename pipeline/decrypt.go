@@ -25,12 +25,21 @@ func (r *runner) keys(ctx context.Context, tree *built) (*sops.Keys, error) {
 		if err != nil {
 			return nil, err
 		}
-		keys, err := sops.KeysFromSecret(data)
+		keys, err := r.keysFromSecret(data)
 		return keys, r.blame("spec.decryption.secretRef", err)
 	case tree.source.kustomization != nil && keySecretOf(tree.roots[0]) != "":
 		return r.keysOf(ctx, tree.roots[0])
+	case r.Tenant != nil:
+		return sops.LentKeys(sops.Loan{Keys: r.Tenant.ProcessKeys, Identity: r.Tenant.ProcessIdentity}), nil
 	}
 	return sops.AmbientKeys(), nil
+}
+
+func (r *runner) keysFromSecret(data map[string][]byte) (*sops.Keys, error) {
+	if r.Tenant != nil {
+		return sops.TenantKeys(data)
+	}
+	return sops.KeysFromSecret(data)
 }
 
 // keySecretOf returns namespace/name, or "" if k names no Secret of keys.
@@ -52,7 +61,7 @@ func (r *runner) keysOf(ctx context.Context, k *follow.Kustomization) (*sops.Key
 	} else if err != nil {
 		return nil, err
 	}
-	keys, err := sops.KeysFromSecret(data)
+	keys, err := r.keysFromSecret(data)
 	if faults, ok := errors.AsType[api.Problems](err); ok {
 		for _, p := range faults {
 			problems.Errorf(k.Ref, field, "%s", p)

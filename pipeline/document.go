@@ -83,6 +83,7 @@ func (r *runner) checkDocument() error {
 	r.checkArtifacts()
 	r.checkSecrets()
 	r.checkCertificates()
+	r.checkTenant()
 	return r.verdict()
 }
 

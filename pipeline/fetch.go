@@ -85,7 +85,7 @@ func (r *runner) fetchGit(ctx context.Context, spec *bindery.GitSource) (*source
 	ref := gitops.Ref(spec.Ref)
 	snapshot, err := remote.Fetch(ctx, ref)
 	if err != nil {
-		return nil, r.blame("spec.source.git", err)
+		return nil, r.blameGit("spec.source.git", err)
 	}
 	revision := "sha1:" + snapshot.Commit()
 	if snapshot.Ref() != "" {
@@ -105,7 +105,7 @@ func (r *runner) fetchGit(ctx context.Context, spec *bindery.GitSource) (*source
 
 // remote finds a repository's credentials, among secrets and then in the cluster.
 func (r *runner) remote(ctx context.Context, url string, ref *bindery.SecretRef, secrets secretSet, field string) (remote gitops.Remote, err error) {
-	remote = gitops.Remote{URL: url, Ambient: ref == nil}
+	remote = gitops.Remote{URL: url, Ambient: ref == nil && r.lendsIdentity()}
 	if gitops.IsLocal(url) {
 		if remote.URL, err = filepath.Abs(r.localPath(url)); err != nil {
 			return remote, err

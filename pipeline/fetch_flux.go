@@ -24,13 +24,13 @@ func (r *runner) fetchOCI(ctx context.Context, spec bindery.OCISource) (_ *sourc
 			return nil, err
 		}
 	}
-	tree, err := fluxsource.FetchOCI(ctx, spec, secret)
+	tree, err := fluxsource.FetchOCI(ctx, spec, secret, r.lendsIdentity() && (r.Tenant == nil || !spec.Insecure))
 	return r.adopt(field, tree, err)
 }
 
 func (r *runner) fetchRef(ctx context.Context, ref bindery.SourceRef) (*source, error) {
 	ref.Namespace = cmp.Or(ref.Namespace, r.ref.Namespace)
-	tree, err := fluxsource.FetchRef(ctx, r.cluster, ref)
+	tree, err := fluxsource.FetchRef(ctx, r.cluster, ref, r.crossesNamespaces())
 	return r.adopt("spec.source.ref", tree, err)
 }
 

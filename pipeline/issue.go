@@ -144,11 +144,12 @@ func (i *issuance) prepare(ctx context.Context, c certificate, state certs.State
 	o := &order{certificate: c, place: git, manager: certs.Manager{State: state, Now: time.Now}}
 	var err error
 	o.signer, err = issuers.Open(ctx, c.issuer, issuers.Env{
-		State: state, Resolver: i.r.DNSResolver, Ambient: true,
+		State: state, Resolver: i.r.DNSResolver, Ambient: i.r.lendsIdentity(),
 		Secret: func(ctx context.Context, namespace, name string) (map[string][]byte, error) {
 			return i.secret(ctx, c.entry, namespace, name)
 		},
 	})
+	err = i.r.withSolverAdvice(err)
 	blame := catalog.RefOfNode(c.issuer)
 	if err == nil {
 		if blame, err = c.blame, o.manager.Check(c.Spec, o.signer); err != nil && !errors.As(err, new(api.Problems)) {

@@ -26,6 +26,8 @@ type stored struct {
 	// bindings holds each Binding once, even while it moves between outputs.
 	bindings []storedBinding
 	platform []storedObject
+	// cluster, if not nil, takes the place of the platform objects of its kinds.
+	cluster *clusterPlatform
 }
 
 // branch takes one commit, however many outputs it holds.
@@ -89,6 +91,9 @@ func (r *runner) load(ctx context.Context, tree *built) (*stored, error) {
 			}
 		}
 		r.dropCopies(s)
+		if err := r.readPlatform(ctx, s); err != nil {
+			return err
+		}
 		stage.count(len(s.bindings), "bindings")
 		stage.count(len(s.outputs), "outputs")
 		return nil
@@ -102,7 +107,10 @@ func (r *runner) openBranch(ctx context.Context, s *stored, tree *built, spec bi
 	}
 	// A preview, or a command that does not read the source, cannot have a
 	// Secret that only the source holds. It uses its user's own credentials.
-	if spec.SecretRef != nil && (r.NoDecrypt || tree == nil && !r.inCluster(ctx, spec.SecretRef.Name)) {
+	// A tenant has none, and is left with the cluster's Secret.
+	if r.Tenant != nil && r.NoDecrypt {
+		secrets = nil
+	} else if r.Tenant == nil && spec.SecretRef != nil && (r.NoDecrypt || tree == nil && !r.inCluster(ctx, spec.SecretRef.Name)) {
 		spec.SecretRef = nil
 	}
 	remote, err := r.remote(ctx, spec.URL, spec.SecretRef, secrets, field)
@@ -126,7 +134,7 @@ func (r *runner) openBranch(ctx context.Context, s *stored, tree *built, spec bi
 	}
 	s.branches = append(s.branches, b)
 	b.tip, err = remote.Tip(ctx, b.name)
-	return b, r.blame(field, err)
+	return b, r.blameGit(field, err)
 }
 
 func (r *runner) loadFolder(s *stored, f folder) error {
@@ -240,7 +248,7 @@ func (s *stored) byRef() map[api.Ref]storedObject {
 }
 
 func (s *stored) platformObjects() []api.Object {
-	var objects []api.Object
+	objects := s.cluster.list()
 	seen := map[api.Ref]bool{}
 	for _, o := range s.platform {
 		if ref := api.RefOf(o.object); !seen[ref] {

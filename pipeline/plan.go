@@ -29,18 +29,23 @@ type wanted struct {
 	files map[*branch]map[string][]byte
 	// secrets holds the changes of the sops stores, which decide for themselves.
 	secrets map[*branch][]gitops.Change
+	cluster *clusterPlatform
 }
 
 func (r *runner) want(s *stored) wanted {
-	w := wanted{r.owner, map[*branch]map[string][]byte{}, map[*branch][]gitops.Change{}}
+	w := wanted{r.owner, map[*branch]map[string][]byte{}, map[*branch][]gitops.Change{}, s.cluster}
 	for _, b := range s.branches {
 		w.files[b] = map[string][]byte{}
 	}
 	return w
 }
 
-// put adds an object, unless its file is there already.
+// put adds an object, unless its file is there already. It leaves out one that
+// is the cluster's, which Flux would take over.
 func (w wanted) put(f folder, file string, object any) {
+	if w.cluster.governs(object) {
+		return
+	}
 	if file = path.Join(f.path, file); w.files[f.branch][file] == nil {
 		w.files[f.branch][file] = w.owner.Mark(manifest.Encode(object))
 	}
@@ -116,6 +121,7 @@ func (r *rendered) manifests(b catalog.Binding) map[string]api.Object {
 // putPlatform gives each output what its Bindings need, and what those that
 // may be promoted into it will.
 func (w wanted) putPlatform(s *stored, source *claimed, result *rendered) {
+	w.markClusterPlatform(s)
 	supply := func(f folder, b catalog.Binding) {
 		for _, ref := range result.platform.Needs(b) {
 			if object := result.platform.Defined(ref); object != nil {

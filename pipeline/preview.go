@@ -51,6 +51,9 @@ func Render(ctx context.Context, p *bindery.Pipeline, opts Options, request Rend
 			if err := r.readSecrets(ctx, tree); err != nil {
 				return err
 			}
+			if err := r.readPlatform(ctx, &stored{}); err != nil {
+				return err
+			}
 			source := r.bind(tree)
 			jobs, err := r.openSecrets(ctx, tree, nil, true)
 			if err != nil {

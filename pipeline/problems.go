@@ -58,6 +58,7 @@ func (r *runner) verdict() error {
 
 // finish is the one way out of a run, so that nothing leaves it unredacted.
 func (r *runner) finish(err error) (*Report, error) {
+	err = r.blameLogin("spec.outputs", err) // a push, to a repository that anyone may read
 	if problems, ok := errors.AsType[api.Problems](err); ok {
 		r.problems, err = append(r.problems, problems...), errInput
 	}

@@ -83,7 +83,7 @@ func (r *runner) holdsEmpty(tree *built, s *stored) bool {
 // release renders Bindings, and lays each problem where a user can mend it: at
 // the source if that still says the same, or else at the file in the output.
 func (r *runner) release(tree *built, source *claimed, s *stored, bindings []catalog.Binding, platform []api.Object) *rendered {
-	result, problems := renderAll(bindings, platform, tree.secrets.keysOnly())
+	result, problems := renderAll(bindings, platform, tree.secrets.keysOnly(r.ref.Namespace))
 	byRef := map[api.Ref]catalog.Binding{}
 	for _, b := range bindings {
 		byRef[b.Ref()] = b

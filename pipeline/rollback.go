@@ -83,7 +83,7 @@ func restoreNamed(ctx context.Context, s *stored, f folder, b catalog.Binding, c
 	for _, ref := range missing {
 		o := storedObject{folder: f, file: path.Join(f.path, layout.PlatformObject(ref))}
 		o.content, _ = fs.ReadFile(snapshot, o.file) // absent if it was never defined
-		if o.object, _ = decodeFile(catalog.NewDecoder(), o.content); o.object != nil {
+		if o.object, _ = decodeFile(catalog.NewDecoder(), o.content); o.object != nil && !s.cluster.governs(o.object) {
 			s.platform = append(s.platform, o)
 		}
 	}

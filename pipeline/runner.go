@@ -36,6 +36,9 @@ type runner struct {
 	// words wherever a secret happens to be one.
 	leaking bool
 
+	// clusterPlatform is nil unless Classes, Environments and DataPlanes are the cluster's.
+	clusterPlatform *clusterPlatform
+
 	// issued holds the certificates once the issue stage has run, with nil for
 	// one that there is none of. renewed holds those not to force again.
 	issued  map[certificateKey]*certs.Certificate

@@ -81,7 +81,7 @@ func (r *runner) takeBuilt(in *secretInput, tree *built) {
 	issuerSecrets := r.issuerSecrets(tree)
 	for _, secret := range in.from.secrets {
 		node, name := secret.RNode, secret.name
-		if !isSelected(node, from) {
+		if !r.isSelected(node, from) {
 			continue
 		}
 		known[name] = true
@@ -97,14 +97,23 @@ func (r *runner) takeBuilt(in *secretInput, tree *built) {
 	}
 }
 
-func isSelected(secret *yaml.RNode, from *bindery.BuiltSecrets) bool {
+func (r *runner) isSelected(secret *yaml.RNode, from *bindery.BuiltSecrets) bool {
 	labels := secret.GetLabels()
 	for key, want := range from.Labels {
 		if got, ok := labels[key]; !ok || got != want {
 			return false
 		}
 	}
-	return from.Namespace == "" || from.Namespace == cmp.Or(secret.GetNamespace(), catalog.DefaultName)
+	return from.Namespace == "" || from.Namespace == cmp.Or(secret.GetNamespace(), r.ref.Namespace)
+}
+
+// secretNamespace is that of a secret that names none. In a Pipeline of default
+// it stays empty, so that the secret serves every organization.
+func (r *runner) secretNamespace() string {
+	if r.ref.Namespace == catalog.DefaultName {
+		return ""
+	}
+	return r.ref.Namespace
 }
 
 func (r *runner) takeSecret(from *built, node *yaml.RNode, name string) *delivery.Secret {
@@ -117,7 +126,7 @@ func (r *runner) takeSecret(from *built, node *yaml.RNode, name string) *deliver
 	// This one holds the values.
 	delete(annotations, "kubectl.kubernetes.io/last-applied-configuration")
 	return &delivery.Secret{
-		Name: name, Namespace: node.GetNamespace(),
+		Name: name, Namespace: cmp.Or(node.GetNamespace(), r.secretNamespace()),
 		Value: secrets.Value{Fields: data, Type: kind, Labels: node.GetLabels(), Annotations: annotations},
 		Place: func(key string) api.Problem {
 			p := api.Problem{Object: catalog.RefOfNode(node)}
@@ -158,7 +167,7 @@ func (r *runner) takeFiles(in *secretInput, tree *built) error {
 			tree.extraFiles = append(tree.extraFiles, place.File)
 		}
 		in.secrets = append(in.secrets, &delivery.Secret{
-			Name: service.Name, Value: secrets.Value{Fields: service.Values},
+			Name: service.Name, Namespace: r.secretNamespace(), Value: secrets.Value{Fields: service.Values},
 			Place: func(key string) api.Problem {
 				return tree.sources.main.Locate(api.Problems{cmp.Or(service.Places[key], api.Problem{File: service.Folder})}, nil)[0]
 			},

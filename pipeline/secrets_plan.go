@@ -58,7 +58,7 @@ func (r *runner) openSecrets(ctx context.Context, tree *built, s *stored, offlin
 
 // demandOf returns the secrets that Bindings use, where they are and wherever
 // they may be promoted to.
-func demandOf(platform *catalog.Catalog, bindings []catalog.Binding) delivery.Demand {
+func (r *runner) demandOf(platform *catalog.Catalog, bindings []catalog.Binding) delivery.Demand {
 	demand, environments := delivery.Demand{Organizations: map[string]bool{}}, map[string]bool{}
 	for _, b := range bindings {
 		demand.Organizations[b.Organization] = true
@@ -75,7 +75,7 @@ func demandOf(platform *catalog.Catalog, bindings []catalog.Binding) delivery.De
 			}
 		}
 	}
-	if promotion, ok := platform.PromotionOf(catalog.DefaultName, catalog.DefaultName); ok && len(bindings) == 0 {
+	if promotion, ok := platform.PromotionOf(r.ref.Namespace, catalog.DefaultName); ok && len(bindings) == 0 {
 		demand.Environments = promotion.Environments()
 	} else {
 		demand.Environments = slices.Sorted(maps.Keys(environments))
@@ -95,7 +95,7 @@ func (r *runner) recordSecrets(jobs []*syncJob, source *claimed, s *stored) {
 	for _, b := range s.bindings {
 		bindings = append(bindings, b.Binding)
 	}
-	demand, recorded := demandOf(known, bindings), map[api.Ref]bool{}
+	demand, recorded := r.demandOf(known, bindings), map[api.Ref]bool{}
 	for _, use := range demand.Uses {
 		ref := catalog.SyncedRef(use.Organization, use.Secret, use.Environment)
 		for _, job := range jobs {
@@ -135,7 +135,7 @@ func (r *runner) planSecrets(jobs []*syncJob, w wanted, s *stored, result *rende
 	if len(jobs) == 0 {
 		return
 	}
-	demand, taken := demandOf(result.platform, result.bindings), map[string]map[string]string{}
+	demand, taken := r.demandOf(result.platform, result.bindings), map[string]map[string]string{}
 	retained := retainedNames(result, demand)
 	for _, job := range jobs {
 		id := storeID(job.Spec.Store)

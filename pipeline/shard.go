@@ -70,7 +70,7 @@ func (r *runner) divide(s *stored, result *rendered) *division {
 			d.namespaces[one.Namespace.GetName()] = d.files[layout.Binding(b)]
 		}
 	}
-	for _, use := range demandOf(result.platform, result.bindings).Uses {
+	for _, use := range r.demandOf(result.platform, result.bindings).Uses {
 		d.share(use, result.platform.SecretReference(use.Binding, use.Secret))
 	}
 	return d

@@ -50,5 +50,9 @@ func (r *runner) signingSecret(ctx context.Context, name string, secrets secretS
 	if secrets != nil {
 		where = "the source does not define it"
 	}
-	return nil, r.invalid(field, "Secret %s/%s: %v, and %s; create it in the cluster, or sign with keyFile", r.ref.Namespace, name, err, where)
+	advice := "create it in the cluster"
+	if r.Tenant == nil {
+		advice += ", or sign with keyFile"
+	}
+	return nil, r.invalid(field, "Secret %s/%s: %v, and %s; %s", r.ref.Namespace, name, err, where, advice)
 }

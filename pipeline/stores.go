@@ -79,6 +79,10 @@ func (r *runner) openStore(ctx context.Context, spec bindery.Store, keepVersions
 		if opts.Credentials, err = r.secret(ctx, access.SecretRef.Name, credentials, field+".secretRef"); err != nil {
 			return nil, err
 		}
+		// An empty Secret has nil for data, which a store would take for no secretRef.
+		if opts.Credentials == nil {
+			opts.Credentials = map[string][]byte{}
+		}
 	}
 	var store interface {
 		secrets.Store

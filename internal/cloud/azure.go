@@ -2,12 +2,19 @@ package cloud
 
 import (
 	"errors"
+	"regexp"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 )
+
+var azureVault = regexp.MustCompile(`^(?i)https://[a-z0-9-]+\.(vault|managedhsm)\.(azure\.net|azure\.cn|usgovcloudapi\.net)(:443)?/?$`)
+
+// IsAzureVault reports whether address is that of a vault which Azure itself
+// serves, so that its owner cannot see a token that is sent there.
+func IsAzureVault(address string) bool { return azureVault.MatchString(address) }
 
 type servicePrincipal struct {
 	TenantID            string `json:"tenantId"`

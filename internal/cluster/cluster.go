@@ -71,9 +71,36 @@ func (c *Client) Get(ctx context.Context, resource schema.GroupVersionResource, 
 		return ErrNotFound
 	}
 	if err != nil {
-		return fmt.Errorf("read %s %s/%s: %w", resource.Resource, namespace, name, err)
+		return fmt.Errorf("read %s %s/%s: %w", resource.Resource, namespace, name, withGrant(err, "get", resource, namespace))
 	}
 	return runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, into)
+}
+
+// List returns the objects of a resource in a namespace.
+func List[T any](ctx context.Context, c *Client, resource schema.GroupVersionResource, namespace string) ([]T, error) {
+	client, err := c.dynamic()
+	if err != nil {
+		return nil, err
+	}
+	list, err := client.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("list %s in %s: %w", resource.Resource, namespace, withGrant(err, "list", resource, namespace))
+	}
+	objects := make([]T, len(list.Items))
+	for i, item := range list.Items {
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &objects[i]); err != nil {
+			return nil, fmt.Errorf("read %s %s/%s: %w", resource.Resource, namespace, item.GetName(), err)
+		}
+	}
+	return objects, nil
+}
+
+// withGrant adds to a refusal the rule that would lift it.
+func withGrant(err error, verb string, resource schema.GroupVersionResource, namespace string) error {
+	if !apierrors.IsForbidden(err) {
+		return err
+	}
+	return fmt.Errorf("%w; grant %s on %s with a Role in namespace %s", err, verb, resource.GroupResource(), namespace)
 }
 
 // Secret returns the data of a Secret.

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/leak"
@@ -198,7 +200,8 @@ func childrenOf(u *Unit, seen map[string]*Unit) (children []*Unit) {
 			continue
 		}
 		namespace := FluxNamespace
-		if u.IsFlux() {
+		// A Pipeline in default is, as a rule, one that names no namespace either.
+		if u.IsFlux() || u.Ref.Namespace != metav1.NamespaceDefault && u.Ref.Namespace != "" {
 			namespace = u.Ref.Namespace
 		}
 		k, problems := decode(object, namespace)

@@ -20,6 +20,15 @@ func IsLocal(address string) bool {
 	return !hasColon || isDrive || strings.Contains(before, "/")
 }
 
+// Scheme returns file, http, https or ssh, or "" for a malformed address.
+func Scheme(address string) string {
+	u, err := parseAddress(address)
+	if err != nil {
+		return ""
+	}
+	return u.Scheme
+}
+
 // Redact returns address less any credentials. It works on the text, since an
 // address that does not parse may hold a password too.
 func Redact(address string) string {

@@ -57,5 +57,5 @@ func (t Target) Token(ctx context.Context) (string, error) {
 	if token := cmp.Or(l.secret, l.user); token != "" {
 		return token, nil
 	}
-	return "", api.Invalidf("no token for the hosting service's API; put bearerToken or a GitHub App in the credentials, or use none and set GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN")
+	return "", api.Invalidf("no token for the hosting service's API; put bearerToken or a GitHub App in the credentials, or on the command line use none and set GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN")
 }

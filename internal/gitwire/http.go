@@ -26,6 +26,9 @@ type smartHTTP struct {
 	body    io.Closer
 }
 
+// ErrLoginRequired means that a server wants a login, and there is none to give.
+var ErrLoginRequired = errors.New("authentication required; give a username and password, or a token")
+
 func newHTTP(ctx context.Context, t Target, u *url.URL, service Service) (connection, error) {
 	given, err := givenLogin(ctx, t, u.User)
 	if err != nil {
@@ -157,7 +160,7 @@ func (c *smartHTTP) statusError(res *http.Response) error {
 	case code == http.StatusNotFound:
 		return api.Invalidf("%v", quoting(errNoRepository, words))
 	case code == http.StatusUnauthorized && c.login == login{}:
-		return errors.New("authentication required; give a username and password, or a token")
+		return ErrLoginRequired
 	case code == http.StatusUnauthorized:
 		return quoting(errors.New("authentication failed; check the credentials"), words)
 	case code == http.StatusProxyAuthRequired:

@@ -21,6 +21,8 @@ type credentials struct {
 	azure azcore.TokenCredential
 	gcp   oauth2.TokenSource
 	vault string
+	// tenant says that whoever wrote the Secret is not whoever runs the process.
+	tenant bool
 	services
 }
 
@@ -62,6 +64,9 @@ func (c *credentials) unwrap(key keys.MasterKey) ([]byte, error) {
 	case *hcvault.MasterKey:
 		if c.vault != "" {
 			hcvault.Token(c.vault).ApplyToMasterKey(key)
+			if c.tenant {
+				return c.unwrapWithTokenAlone(key)
+			}
 			return c.unwrapRemote(key)
 		}
 	}

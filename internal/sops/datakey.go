@@ -68,6 +68,9 @@ func (k *Keys) unwrapOnce(source int, key keys.MasterKey, unwrap func(keys.Maste
 }
 
 func (k *Keys) sources() []func(keys.MasterKey) ([]byte, error) {
+	if k.loan != nil {
+		return k.loan.sources(k.ambient)
+	}
 	if k.ambient != nil {
 		return []func(keys.MasterKey) ([]byte, error){k.ambient.unwrapHeld, k.ambient.unwrapLocal, k.ambient.unwrapRemote}
 	}
@@ -103,7 +106,7 @@ func (k *Keys) noKey(metadata sops.Metadata, needed int, failures []error) error
 	for _, refusal := range refusals {
 		message += "; " + refusal.Error()
 	}
-	if k.ambient != nil {
+	if k.ambient != nil && k.loan == nil {
 		for _, fault := range k.ambient.load().faults {
 			message += "; " + fault
 		}

@@ -31,6 +31,8 @@ type Keys struct {
 	credentials credentials
 	// ambient is nil unless the user's own keys and credentials may be used.
 	ambient *ambient
+	// loan, if not nil, narrows ambient to what a tenant may borrow.
+	loan *Loan
 	// advice says how to supply a key that is missing.
 	advice string
 	// unwrapped has a func() ([]byte, error) for each attempt, which runs once.

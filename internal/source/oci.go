@@ -22,13 +22,16 @@ const ociScheme = "oci://"
 
 // FetchOCI reads the first layer of an artifact in a registry, as Flux does.
 // secret is the data of the Secret that spec names. If it names none, the
-// user's Docker credentials are used.
-func FetchOCI(ctx context.Context, spec bindery.OCISource, secret map[string][]byte) (*Tree, error) {
+// user's Docker credentials are used if ambient is set, and otherwise no login.
+func FetchOCI(ctx context.Context, spec bindery.OCISource, secret map[string][]byte, ambient bool) (*Tree, error) {
 	ref, err := parseOCI(spec)
 	if err != nil {
 		return nil, err
 	}
-	login := remote.WithAuthFromKeychain(authn.DefaultKeychain)
+	login := remote.WithAuth(authn.Anonymous)
+	if ambient {
+		login = remote.WithAuthFromKeychain(authn.DefaultKeychain)
+	}
 	if spec.SecretRef != nil {
 		found, err := registryLogin(secret, ref.Context())
 		if err != nil {
@@ -41,7 +44,7 @@ func FetchOCI(ctx context.Context, spec bindery.OCISource, secret map[string][]b
 		wire = httpsOnly{wire}
 	}
 	// The library's own retries would multiply ours.
-	r := registry{ref: ref, options: []remote.Option{login, remote.WithTransport(wire), remote.WithRetryBackoff(remote.Backoff{Steps: 1}), remote.WithRetryStatusCodes()}}
+	r := registry{ref: ref, ambient: ambient, anonymous: !ambient && spec.SecretRef == nil, options: []remote.Option{login, remote.WithTransport(wire), remote.WithRetryBackoff(remote.Backoff{Steps: 1}), remote.WithRetryStatusCodes()}}
 	pulled, err := retry(ctx, func(ctx context.Context) (pulled, error) {
 		result, err := r.pull(ctx)
 		return result, r.explain(err)
@@ -95,6 +98,8 @@ func parseOCI(spec bindery.OCISource) (name.Reference, error) {
 type registry struct {
 	ref     name.Reference
 	options []remote.Option
+	// These two choose the advice for a refusal.
+	ambient, anonymous bool
 }
 
 type pulled struct {
@@ -163,7 +168,12 @@ func (r registry) explain(err error) error {
 	if refusal, ok := errors.AsType[*transport.Error](err); ok {
 		switch err = statusError(refusal.StatusCode); refusal.StatusCode {
 		case http.StatusUnauthorized, http.StatusForbidden:
-			err = fmt.Errorf("%w; check the login in secretRef, or without one run docker login %s", err, r.ref.Context().RegistryStr())
+			if r.anonymous {
+				return invalid("secretRef", "is required, since %s%s is not public; the controller lends its own login only with --allow-controller-identity, and never with insecure", ociScheme, r.ref)
+			}
+			if err = fmt.Errorf("%w; check the login in secretRef", err); r.ambient {
+				err = fmt.Errorf("%w, or without one run docker login %s", err, r.ref.Context().RegistryStr())
+			}
 		case http.StatusNotFound:
 			err = fmt.Errorf("%w; check the repository and ref", err)
 		}

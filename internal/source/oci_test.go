@@ -67,7 +67,7 @@ func TestFetchOCI(t *testing.T) {
 		}
 	}) + "/team/shop"
 	fetch := func(ref bindery.OCIRef) (*Tree, error) {
-		return FetchOCI(t.Context(), bindery.OCISource{URL: "oci://" + repository, Ref: ref}, nil)
+		return FetchOCI(t.Context(), bindery.OCISource{URL: "oci://" + repository, Ref: ref}, nil, true)
 	}
 
 	first := push(t, repository, "first", "second layer")

@@ -21,8 +21,9 @@ import (
 )
 
 // FetchRef reads the artifact of a Flux source, or of a Kustomization's source.
-// The caller gives ref its namespace.
-func FetchRef(ctx context.Context, client *cluster.Client, ref bindery.SourceRef) (*Tree, error) {
+// The caller gives ref its namespace. Unless crossNamespace is set, a
+// Kustomization's source must be in that too.
+func FetchRef(ctx context.Context, client *cluster.Client, ref bindery.SourceRef, crossNamespace bool) (*Tree, error) {
 	if _, ok := resourceOf(ref.Kind); !ok {
 		return nil, invalid("kind", "must be GitRepository, OCIRepository, Bucket, ExternalArtifact or Kustomization")
 	}
@@ -34,7 +35,7 @@ func FetchRef(ctx context.Context, client *cluster.Client, ref bindery.SourceRef
 	}
 	// Each attempt reads the objects again: an artifact that is gone has a successor.
 	return retry(ctx, func(ctx context.Context) (*Tree, error) {
-		found, err := resolve(ctx, client, ref)
+		found, err := resolve(ctx, client, ref, crossNamespace)
 		if err != nil {
 			return nil, err
 		}
@@ -48,7 +49,7 @@ func FetchRef(ctx context.Context, client *cluster.Client, ref bindery.SourceRef
 		}
 		tree.Revision, tree.Kustomization = cmp.Or(found.artifact.Revision, found.artifact.Digest), found.kustomization.DeepCopy()
 		tree.Changed = func(ctx context.Context) (bool, error) {
-			now, err := resolve(ctx, client, ref)
+			now, err := resolve(ctx, client, ref, crossNamespace)
 			return err == nil && !now.buildsAs(found), err
 		}
 		return tree, nil
@@ -62,7 +63,7 @@ type resolved struct {
 	kustomization *kustomizev1.Kustomization
 }
 
-func resolve(ctx context.Context, client *cluster.Client, ref bindery.SourceRef) (*resolved, error) {
+func resolve(ctx context.Context, client *cluster.Client, ref bindery.SourceRef, crossNamespace bool) (*resolved, error) {
 	found, subject := &resolved{source: ref}, describe(ref)
 	if ref.Kind == kustomizev1.KustomizationKind {
 		found.kustomization = &kustomizev1.Kustomization{}
@@ -72,6 +73,9 @@ func resolve(ctx context.Context, client *cluster.Client, ref bindery.SourceRef)
 		next := found.kustomization.Spec.SourceRef
 		found.source = bindery.SourceRef{Kind: next.Kind, Name: next.Name, Namespace: cmp.Or(next.Namespace, ref.Namespace)}
 		subject = fmt.Sprintf("%s (the source of %s)", describe(found.source), subject)
+		if !crossNamespace && found.source.Namespace != ref.Namespace {
+			return nil, invalid("", "%s is in another namespace; give the Kustomization a sourceRef in %s, or have the controller run with --allow-cross-namespace-refs", subject, ref.Namespace)
+		}
 	}
 	// Every kind of source has this much in common.
 	var object struct {

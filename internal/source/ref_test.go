@@ -38,7 +38,7 @@ func TestFetchRef(t *testing.T) {
 		}
 	})
 	client := cluster.New(func() (*rest.Config, error) { return &rest.Config{Host: "http://" + host, QPS: -1}, nil })
-	tree, err := FetchRef(t.Context(), client, bindery.SourceRef{Kind: "Kustomization", Name: "shop", Namespace: "team"})
+	tree, err := FetchRef(t.Context(), client, bindery.SourceRef{Kind: "Kustomization", Name: "shop", Namespace: "team"}, true)
 	check(t, err)
 	wantFile(t, tree, "a.yaml", "a.yaml")
 	if tree.Kustomization.Spec.Path != "./apps" || tree.Revision != "v1" {
