@@ -83,6 +83,7 @@ spec:
                       enum:
                       - originAnnotations
                       - transformerAnnotations
+                      - managedByLabel
                       type: string
                     type: array
                   commonMetadata:
@@ -467,6 +468,7 @@ spec:
                   - issuers
                   - store
                   type: object
+                maxItems: 1000
                 type: array
               decryption:
                 description: Decryption says where the SOPS keys are.
@@ -640,6 +642,7 @@ spec:
                     rule: has(self.git) || has(self.artifact)
                   - message: pullRequest needs git
                     rule: has(self.git) || !has(self.pullRequest)
+                maxItems: 1000
                 type: array
               secrets:
                 description: Secrets are synced before anything is committed.
@@ -907,6 +910,7 @@ spec:
                   - name
                   - store
                   type: object
+                maxItems: 1000
                 type: array
               serviceAccountName:
                 description: |-

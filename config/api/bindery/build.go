@@ -34,7 +34,7 @@ type Build struct {
 	// IgnoreMissingComponents skips the Components that do not exist.
 	IgnoreMissingComponents bool `json:"ignoreMissingComponents,omitempty"`
 	// BuildMetadata lists kustomize's build annotations to add.
-	// +kubebuilder:validation:items:Enum=originAnnotations;transformerAnnotations
+	// +kubebuilder:validation:items:Enum=originAnnotations;transformerAnnotations;managedByLabel
 	BuildMetadata []string `json:"buildMetadata,omitempty"`
 	// CommonMetadata is added to every object after the build.
 	CommonMetadata *CommonMetadata `json:"commonMetadata,omitempty"`

@@ -53,10 +53,13 @@ type PipelineSpec struct {
 	// Decryption says where the SOPS keys are.
 	Decryption Decryption `json:"decryption,omitzero"`
 	// Secrets are synced before anything is committed.
+	// +kubebuilder:validation:MaxItems=1000
 	Secrets []SecretSync `json:"secrets,omitempty"`
 	// Certificates are issued and renewed, and delivered as secrets are.
+	// +kubebuilder:validation:MaxItems=1000
 	Certificates []CertificateSync `json:"certificates,omitempty"`
 	// Outputs take the Bindings. Each goes to the first output that matches.
+	// +kubebuilder:validation:MaxItems=1000
 	Outputs []Output `json:"outputs,omitempty"`
 	// AllowEmpty lets a build with no objects prune what earlier runs wrote.
 	AllowEmpty bool `json:"allowEmpty,omitempty"`
