@@ -115,6 +115,27 @@ spec:
                 items:
                   type: string
                 type: array
+              kubeConfig:
+                description: |-
+                  KubeConfig reaches the cluster that the controller applies Releases to.
+                  Without it, that is the controller's own.
+                properties:
+                  secretRef:
+                    description: SecretRef names a Secret in the organization's namespace.
+                    properties:
+                      key:
+                        description: Key defaults to value, or else value.yaml.
+                        type: string
+                      name:
+                        description: Name is the Secret's.
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                required:
+                - secretRef
+                type: object
               secretStoreRef:
                 description: SecretStoreRef names the ClusterSecretStore that ExternalSecrets
                   read.

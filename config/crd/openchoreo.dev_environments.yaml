@@ -127,11 +127,17 @@ spec:
                 type: string
             type: object
           status:
-            description: GroupStatus sums up the Bindings of a Project or an Environment.
+            description: |-
+              GroupStatus sums up the Bindings of a Project or an Environment. It has
+              nothing that Flux would wait for.
             properties:
+              bindings:
+                description: Bindings counts the Bindings.
+                format: int32
+                type: integer
               conditions:
-                description: Conditions are Ready and, while they hold, Reconciling
-                  and Stalled.
+                description: Conditions holds Healthy, which is true when each Binding
+                  is ready.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -190,16 +196,103 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
-              lastHandledReconcileAt:
-                description: |-
-                  LastHandledReconcileAt holds the value of the most recent
-                  reconcile request value, so a change of the annotation value
-                  can be detected.
-                type: string
-              observedGeneration:
-                description: ObservedGeneration is the last generation that succeeded
-                  or stalled.
-                format: int64
+              endpoints:
+                description: Endpoints holds the first 500 of those that a gateway
+                  serves.
+                items:
+                  description: GroupEndpoint is an endpoint of one of a group's Bindings.
+                  properties:
+                    binding:
+                      description: Binding is Kind/name.
+                      type: string
+                    name:
+                      description: Name is that of the endpoint or API.
+                      type: string
+                    organization:
+                      description: Organization is the address at the organization's
+                        gateway.
+                      properties:
+                        basePath:
+                          description: BasePath goes before the paths of the API.
+                          type: string
+                        host:
+                          description: Host is a DNS name or an IP address.
+                          type: string
+                        port:
+                          description: Port is 443 at a gateway.
+                          format: int32
+                          type: integer
+                        scheme:
+                          description: Scheme is empty for TCP and UDP.
+                          type: string
+                        uri:
+                          description: URI is the other fields in one.
+                          type: string
+                      required:
+                      - host
+                      - port
+                      - uri
+                      type: object
+                    project:
+                      description: Project is the address inside the project's namespace.
+                      properties:
+                        basePath:
+                          description: BasePath goes before the paths of the API.
+                          type: string
+                        host:
+                          description: Host is a DNS name or an IP address.
+                          type: string
+                        port:
+                          description: Port is 443 at a gateway.
+                          format: int32
+                          type: integer
+                        scheme:
+                          description: Scheme is empty for TCP and UDP.
+                          type: string
+                        uri:
+                          description: URI is the other fields in one.
+                          type: string
+                      required:
+                      - host
+                      - port
+                      - uri
+                      type: object
+                    public:
+                      description: Public is the address at the public gateway.
+                      properties:
+                        basePath:
+                          description: BasePath goes before the paths of the API.
+                          type: string
+                        host:
+                          description: Host is a DNS name or an IP address.
+                          type: string
+                        port:
+                          description: Port is 443 at a gateway.
+                          format: int32
+                          type: integer
+                        scheme:
+                          description: Scheme is empty for TCP and UDP.
+                          type: string
+                        uri:
+                          description: URI is the other fields in one.
+                          type: string
+                      required:
+                      - host
+                      - port
+                      - uri
+                      type: object
+                    type:
+                      description: Type is such as HTTP, REST or gRPC.
+                      type: string
+                  required:
+                  - binding
+                  - name
+                  - type
+                  type: object
+                type: array
+              readyBindings:
+                description: ReadyBindings counts those that are ready.
+                format: int32
                 type: integer
             type: object
         type: object

@@ -59,12 +59,26 @@ spec:
           spec:
             description: ReleaseSpec says what to apply, and where.
             properties:
+              binding:
+                description: Binding is the Binding whose spec the probes see as context.values.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
               environmentName:
                 description: EnvironmentName leads to the DataPlane, and so to the
                   cluster.
+                maxLength: 63
+                minLength: 1
                 type: string
+              interval:
+                description: Interval is how often a healthy Release is checked. It
+                  defaults to 5m.
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration of 1s or more
+                  rule: duration(self) >= duration('1s')
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the project, and so the namespace, and the
+                  component.
                 properties:
                   componentName:
                     type: string
@@ -74,16 +88,46 @@ spec:
                 - componentName
                 - projectName
                 type: object
+              probes:
+                description: Probes test the live objects. They are those of the Binding's
+                  Classes and Claim.
+                items:
+                  description: |-
+                    Probe is a test of a Binding's live objects. It adds to their built-in
+                    health, and cannot make up for it.
+                  properties:
+                    cue:
+                      description: |-
+                        CUE is the body of a status probe, such as
+                        "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      type: string
+                    name:
+                      type: string
+                  required:
+                  - cue
+                  - name
+                  type: object
+                type: array
+              progressingInterval:
+                description: ProgressingInterval is how often any other is checked.
+                  It defaults to 10s.
+                type: string
+                x-kubernetes-validations:
+                - message: must be a duration of 1s or more
+                  rule: duration(self) >= duration('1s')
               resources:
-                description: Resources are applied in this order.
+                description: Resources are applied in this order. Without any, all
+                  that was applied is removed.
                 items:
                   description: ReleaseResource is one object of a Release.
                   properties:
                     id:
                       description: ID is unique in the Release.
+                      minLength: 1
                       type: string
                     object:
-                      description: Object is the whole Kubernetes object.
+                      description: Object is the whole Kubernetes object, of a kind
+                        that Bindings render to.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                   required:
@@ -91,6 +135,9 @@ spec:
                   - object
                   type: object
                 type: array
+                x-kubernetes-list-map-keys:
+                - id
+                x-kubernetes-list-type: map
             required:
             - environmentName
             - owner
@@ -161,6 +208,73 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              inventory:
+                description: |-
+                  Inventory lists all that may have been applied. It has several entries
+                  while the objects move to another namespace or cluster.
+                items:
+                  description: Inventory lists a Release's objects in one namespace
+                    of one cluster.
+                  properties:
+                    kubeConfig:
+                      description: KubeConfig reaches the cluster. Without it, that
+                        is the Release's own.
+                      properties:
+                        secretRef:
+                          description: SecretRef names a Secret in the organization's
+                            namespace.
+                          properties:
+                            key:
+                              description: Key defaults to value, or else value.yaml.
+                              type: string
+                            name:
+                              description: Name is the Secret's.
+                              minLength: 1
+                              type: string
+                          required:
+                          - name
+                          type: object
+                      required:
+                      - secretRef
+                      type: object
+                    lostAt:
+                      description: LostAt is when the kubeconfig was first missed
+                        for removing the objects.
+                      format: date-time
+                      type: string
+                    namespace:
+                      description: Namespace holds the objects.
+                      type: string
+                    namespaceUID:
+                      description: NamespaceUID tells the namespace from one of its
+                        name in another cluster.
+                      type: string
+                    objects:
+                      description: Objects are listed before they are applied, and
+                        until they are removed.
+                      items:
+                        description: InventoryObject names an object of an Inventory.
+                        properties:
+                          apiVersion:
+                            description: APIVersion is the object's group and version.
+                            type: string
+                          kind:
+                            description: Kind is the object's kind.
+                            type: string
+                          name:
+                            description: Name is the object's name.
+                            type: string
+                        required:
+                        - apiVersion
+                        - kind
+                        - name
+                        type: object
+                      type: array
+                  required:
+                  - namespace
+                  - namespaceUID
+                  type: object
+                type: array
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent
@@ -172,6 +286,63 @@ spec:
                   or stalled.
                 format: int64
                 type: integer
+              phase:
+                description: 'Phase is the worst of the parts'': healthy, pending,
+                  unknown, degraded or failed.'
+                type: string
+              probes:
+                description: Probes holds the result of each probe.
+                items:
+                  description: HealthCheck is the verdict on one object, or of one
+                    probe.
+                  properties:
+                    details:
+                      additionalProperties:
+                        type: string
+                      description: Details holds what a probe reports beside its verdict.
+                      type: object
+                    message:
+                      description: Message says why.
+                      type: string
+                    name:
+                      description: Name is that of the object or probe.
+                      type: string
+                    phase:
+                      description: Phase is healthy, pending, unknown, degraded or
+                        failed.
+                      type: string
+                  required:
+                  - name
+                  - phase
+                  type: object
+                type: array
+              resources:
+                description: Resources holds the built-in health of each object, named
+                  Kind/name.
+                items:
+                  description: HealthCheck is the verdict on one object, or of one
+                    probe.
+                  properties:
+                    details:
+                      additionalProperties:
+                        type: string
+                      description: Details holds what a probe reports beside its verdict.
+                      type: object
+                    message:
+                      description: Message says why.
+                      type: string
+                    name:
+                      description: Name is that of the object or probe.
+                      type: string
+                    phase:
+                      description: Phase is healthy, pending, unknown, degraded or
+                        failed.
+                      type: string
+                  required:
+                  - name
+                  - phase
+                  type: object
+                type: array
             type: object
         required:
         - spec

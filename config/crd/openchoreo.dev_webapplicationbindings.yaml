@@ -953,6 +953,96 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              endpoints:
+                description: Endpoints say where the Release can be reached.
+                items:
+                  description: EndpointStatus holds the addresses of a Workload's
+                    endpoint, or of an API.
+                  properties:
+                    name:
+                      description: Name is that of the endpoint or API.
+                      type: string
+                    organization:
+                      description: Organization is the address at the organization's
+                        gateway.
+                      properties:
+                        basePath:
+                          description: BasePath goes before the paths of the API.
+                          type: string
+                        host:
+                          description: Host is a DNS name or an IP address.
+                          type: string
+                        port:
+                          description: Port is 443 at a gateway.
+                          format: int32
+                          type: integer
+                        scheme:
+                          description: Scheme is empty for TCP and UDP.
+                          type: string
+                        uri:
+                          description: URI is the other fields in one.
+                          type: string
+                      required:
+                      - host
+                      - port
+                      - uri
+                      type: object
+                    project:
+                      description: Project is the address inside the project's namespace.
+                      properties:
+                        basePath:
+                          description: BasePath goes before the paths of the API.
+                          type: string
+                        host:
+                          description: Host is a DNS name or an IP address.
+                          type: string
+                        port:
+                          description: Port is 443 at a gateway.
+                          format: int32
+                          type: integer
+                        scheme:
+                          description: Scheme is empty for TCP and UDP.
+                          type: string
+                        uri:
+                          description: URI is the other fields in one.
+                          type: string
+                      required:
+                      - host
+                      - port
+                      - uri
+                      type: object
+                    public:
+                      description: Public is the address at the public gateway.
+                      properties:
+                        basePath:
+                          description: BasePath goes before the paths of the API.
+                          type: string
+                        host:
+                          description: Host is a DNS name or an IP address.
+                          type: string
+                        port:
+                          description: Port is 443 at a gateway.
+                          format: int32
+                          type: integer
+                        scheme:
+                          description: Scheme is empty for TCP and UDP.
+                          type: string
+                        uri:
+                          description: URI is the other fields in one.
+                          type: string
+                      required:
+                      - host
+                      - port
+                      - uri
+                      type: object
+                    type:
+                      description: Type is such as HTTP, REST or gRPC.
+                      type: string
+                  required:
+                  - name
+                  - type
+                  type: object
+                type: array
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent
@@ -964,6 +1054,72 @@ spec:
                   or stalled.
                 format: int64
                 type: integer
+              phase:
+                description: 'Phase is the worst of the parts'': healthy, pending,
+                  unknown, degraded or failed.'
+                type: string
+              probes:
+                description: Probes holds the result of each probe.
+                items:
+                  description: HealthCheck is the verdict on one object, or of one
+                    probe.
+                  properties:
+                    details:
+                      additionalProperties:
+                        type: string
+                      description: Details holds what a probe reports beside its verdict.
+                      type: object
+                    message:
+                      description: Message says why.
+                      type: string
+                    name:
+                      description: Name is that of the object or probe.
+                      type: string
+                    phase:
+                      description: Phase is healthy, pending, unknown, degraded or
+                        failed.
+                      type: string
+                  required:
+                  - name
+                  - phase
+                  type: object
+                type: array
+              releaseName:
+                description: ReleaseName names the Binding's Release.
+                type: string
+              resources:
+                description: Resources holds the built-in health of each object, named
+                  Kind/name.
+                items:
+                  description: HealthCheck is the verdict on one object, or of one
+                    probe.
+                  properties:
+                    details:
+                      additionalProperties:
+                        type: string
+                      description: Details holds what a probe reports beside its verdict.
+                      type: object
+                    message:
+                      description: Message says why.
+                      type: string
+                    name:
+                      description: Name is that of the object or probe.
+                      type: string
+                    phase:
+                      description: Phase is healthy, pending, unknown, degraded or
+                        failed.
+                      type: string
+                  required:
+                  - name
+                  - phase
+                  type: object
+                type: array
+              warnings:
+                description: Warnings name what does not stop the Release, and may
+                  need attention.
+                items:
+                  type: string
+                type: array
             type: object
         required:
         - spec

@@ -2,7 +2,51 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: bindery-binding-controller
-rules: []
+rules:
+  - apiGroups: [openchoreo.dev]
+    resources:
+      - servicebindings
+      - webapplicationbindings
+      - scheduledtaskbindings
+      - proxyapibindings
+      - apibindings
+      - projects
+      - deploymentpipelines
+      - environments
+      - dataplanes
+      - configurationgroups
+      - secretreferences
+      - serviceclasses
+      - webapplicationclasses
+      - scheduledtaskclasses
+      - proxyapiclasses
+      - apiclasses
+    verbs: [get, list, watch]
+  - apiGroups: [bindery.dev]
+    resources: [bindingoverrides]
+    verbs: [list, watch]
+  - apiGroups: [openchoreo.dev]
+    resources:
+      - servicebindings/status
+      - webapplicationbindings/status
+      - scheduledtaskbindings/status
+      - proxyapibindings/status
+      - apibindings/status
+      - projects/status
+      - environments/status
+    verbs: [patch]
+  # A Release holds up the foreground deletion of the Binding that owns it.
+  - apiGroups: [openchoreo.dev]
+    resources:
+      - servicebindings/finalizers
+      - webapplicationbindings/finalizers
+      - scheduledtaskbindings/finalizers
+      - proxyapibindings/finalizers
+      - apibindings/finalizers
+    verbs: [update]
+  - apiGroups: [openchoreo.dev]
+    resources: [releases]
+    verbs: [get, list, watch, create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

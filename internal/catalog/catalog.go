@@ -144,6 +144,15 @@ func (c *Catalog) Overrides(b Binding) []*bindery.BindingOverride {
 	return matching
 }
 
+// StateOf returns b's release state, as its overrides leave it.
+func (c *Catalog) StateOf(b Binding) openchoreo.ReleaseState {
+	state := b.ReleaseState
+	for _, o := range c.Overrides(b) {
+		state = cmp.Or(o.Spec.ReleaseState, state)
+	}
+	return state
+}
+
 // Selects reports whether o would apply to b if b were in o's environment.
 func Selects(o *bindery.BindingOverride, b Binding) bool {
 	return b.Component() == Component{o.Namespace, o.Spec.Owner} &&

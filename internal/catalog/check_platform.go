@@ -76,6 +76,12 @@ func (c *checker) dataPlane(spec openchoreo.DataPlaneSpec) {
 	for i, name := range spec.ImagePullSecretRefs {
 		c.name(At("spec.imagePullSecretRefs", i), name)
 	}
+	if config := spec.KubeConfig; config != nil {
+		c.name("spec.kubeConfig.secretRef.name", config.SecretRef.Name)
+		if key := config.SecretRef.Key; key != "" {
+			c.valid("spec.kubeConfig.secretRef.key", key, validation.IsConfigMapKey)
+		}
+	}
 }
 
 func (c *checker) pipeline(o *openchoreo.DeploymentPipeline) {

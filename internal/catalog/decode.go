@@ -86,6 +86,8 @@ func (d *Decoder) recognize(node *yaml.RNode, ref api.Ref) (name string, problem
 	switch ref.Kind {
 	case "Build", "BuildV2", "BuildPlane", "Workflow", "WorkflowRun", "ComponentWorkflow", "ComponentWorkflowRun":
 		problems.Warnf(ref, "kind", "skipped: Bindery builds no images; build it in CI and name the image in the Workload")
+	case "Release":
+		problems.Errorf(ref, "kind", "a Release is made in the cluster from its Binding, and is never committed; remove it, and write a Claim in its place")
 	case "Organization":
 		problems.Warnf(ref, "kind", "skipped: an object's namespace is its organization")
 	case "ComponentType", "ClusterComponentType", "Trait", "ClusterTrait", "ComponentRelease", "ReleaseBinding":

@@ -39,6 +39,25 @@ func (b Binding) NamespaceObject(name string) *unstructured.Unstructured {
 	})
 }
 
+// Selector picks the pods of the Binding. A
+// component may have several Claims and tracks, so OpenChoreo's four labels are
+// not enough. A Deployment's selector cannot change, and so neither can this.
+func (b Binding) Selector() map[string]string {
+	return Merged(b.NamespaceLabels(), map[string]string{
+		"component-name":         names.LabelValue(b.Owner.ComponentName),
+		"bindery.dev/claim":      b.ObjectName(),
+		"bindery.dev/claim-kind": b.Kind,
+	})
+}
+
+// ObjectName is the Claim's name, made fit for a Kubernetes object.
+func (b Binding) ObjectName() string {
+	if b.Kind == ScheduledTask {
+		return names.Fit(names.MaxCronJob, b.Name())
+	}
+	return names.Fit(names.MaxLabel, b.Name())
+}
+
 // ProjectOfLabels is the inverse of NamespaceLabels.
 func ProjectOfLabels(labels map[string]string) (organization, project string) {
 	return labels["organization-name"], labels["project-name"]

@@ -163,7 +163,7 @@ func (r route) httpRoute(backend gatewayv1.BackendRef, timeout *metav1.Duration)
 	}
 	r.addRoute(&gatewayv1.HTTPRouteSpec{
 		CommonRouteSpec: r.parent(r.level, r.requiresTLS()),
-		Hostnames:       r.hosts(r.level, "", prefix, r.field),
+		Hostnames:       r.serve("", prefix),
 		Rules:           []gatewayv1.HTTPRouteRule{rule},
 	})
 }
@@ -183,7 +183,7 @@ func (r route) grpcRoute(backend gatewayv1.BackendRef) {
 	}
 	r.addRoute(&gatewayv1.GRPCRouteSpec{
 		CommonRouteSpec: r.parent(r.level, r.requiresTLS()),
-		Hostnames:       r.hosts(r.level, r.subName(nonEmpty(r.api, r.Version)...), "/", r.field),
+		Hostnames:       r.serve(r.subName(nonEmpty(r.api, r.Version)...), "/"),
 		Rules:           []gatewayv1.GRPCRouteRule{rule},
 	})
 }

@@ -19,7 +19,7 @@ func (u *unit) networkPolicy() {
 	}
 	project := networkingv1.NetworkPolicyIngressRule{From: []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{}}}}
 	u.add("networking.k8s.io/v1", "NetworkPolicy", u.subName(), &networkingv1.NetworkPolicySpec{
-		PodSelector: metav1.LabelSelector{MatchLabels: u.selector()},
+		PodSelector: metav1.LabelSelector{MatchLabels: u.Selector()},
 		PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
 		Ingress:     slices.Insert(u.ingress, 0, project),
 	})
@@ -34,7 +34,7 @@ func (u *unit) admit(peers []networkingv1.NetworkPolicyPeer, port networkingv1.N
 }
 
 func (u *unit) admitPods(caller *unit, p port) {
-	u.admit([]networkingv1.NetworkPolicyPeer{peer(caller.selector(), caller.namespace)}, u.podPort(p))
+	u.admit([]networkingv1.NetworkPolicyPeer{peer(caller.Selector(), caller.namespace)}, u.podPort(p))
 }
 
 func (u *unit) admitGateway(gateway openchoreo.GatewayRef, p port) {

@@ -29,13 +29,7 @@ func overridden[T comparable](u *unit, own T, field func(bindery.BindingOverride
 }
 
 // state does not wait for resolveOverrides, since other units ask for it.
-func (u *unit) state() openchoreo.ReleaseState {
-	state := u.ReleaseState
-	for _, o := range u.r.platform.Overrides(u.Binding) {
-		state = cmp.Or(o.Spec.ReleaseState, state)
-	}
-	return state
-}
+func (u *unit) state() openchoreo.ReleaseState { return u.r.platform.StateOf(u.Binding) }
 
 // checkOverrides reports what an override sets in vain. It looks at the
 // component's Bindings in all environments, so that an override may be written

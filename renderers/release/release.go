@@ -27,13 +27,18 @@ type Release struct {
 	Objects []*unstructured.Unstructured
 	// PublicHosts are the hosts of its Public routes, sorted.
 	PublicHosts []string
+	// Endpoints say where it can be reached, sorted by name.
+	Endpoints []openchoreo.EndpointStatus
+	// Problems are those of Render that concern this Binding or what it names.
+	Problems api.Problems
 }
 
 // Render returns a Release for each Binding among objects, in an order that
 // does not depend on that of objects. The other objects are what the Bindings
 // name: Classes, Environments, overrides, configuration and so on, and core
 // Secrets, of which only the keys are read. Each needs its TypeMeta and
-// namespace. With errors among the problems, no Release is fit to use.
+// namespace. A Release with errors among its Problems is not fit to use, and a
+// Binding with no Environment, DataPlane or namespace to run in gets none.
 func Render(objects []api.Object) ([]Release, api.Problems) {
 	platform, problems := catalog.New(objects)
 	r := &renderer{
@@ -45,20 +50,51 @@ func Render(objects []api.Object) ([]Release, api.Problems) {
 	}
 	units := r.place()
 	r.checkOverrides()
+	faults := map[api.Ref]api.Problems{}
+	for _, p := range r.problems {
+		// These two are laid at an Environment for a Binding that could not be placed.
+		if p.Field != "spec.namespaceTemplate" && p.Field != "spec.dataPlaneRef" {
+			faults[p.Object] = append(faults[p.Object], p)
+		}
+	}
 	for _, u := range units {
-		u.render()
+		u.noting(u.render)
 	}
 	// A NetworkPolicy depends on who connects, so it waits for all the others.
 	releases := make([]Release, len(units))
 	for i, u := range units {
 		releases[i] = Release{Binding: u.object, Namespace: u.NamespaceObject(u.namespace)}
 		if u.state() != openchoreo.Undeploy {
-			u.networkPolicy()
-			u.enforceConstraints()
+			u.noting(u.networkPolicy)
+			u.noting(u.enforceConstraints)
+			releases[i].Endpoints = u.endpoints()
 			releases[i].Objects, releases[i].PublicHosts = u.objects, slices.Compact(slices.Sorted(slices.Values(u.publicHosts)))
 		}
+		releases[i].Problems = u.concerns(faults)
 	}
 	return releases, distinct(r.problems)
+}
+
+// noting runs a step, and takes the problems that it finds as the unit's own.
+func (u *unit) noting(step func()) {
+	before := len(u.r.problems)
+	step()
+	u.problems = append(u.problems, u.r.problems[before:]...)
+}
+
+// concerns adds the faults that the Binding, and what it is rendered with,
+// have by themselves.
+func (u *unit) concerns(faults map[api.Ref]api.Problems) api.Problems {
+	problems := slices.Concat(faults[api.RefOf(u.object)], u.problems)
+	if len(faults) > 0 {
+		for _, ref := range u.r.platform.Needs(u.Binding) {
+			if ref.Kind == "BindingOverride" || ref.Kind != "DeploymentPipeline" && u.state() != openchoreo.Undeploy {
+				problems = append(problems, faults[ref]...)
+			}
+		}
+	}
+	slices.SortFunc(problems, func(a, b api.Problem) int { return cmp.Compare(a.String(), b.String()) })
+	return slices.Compact(problems)
 }
 
 // distinct drops repeats: each route that uses a Class finds its faults again.

@@ -34,6 +34,10 @@ type unit struct {
 
 	objects     []*unstructured.Unstructured
 	publicHosts []string
+	// exposed holds what the gateways serve, by the endpoint's or API's name.
+	exposed map[string]openchoreo.EndpointStatus
+	// problems are those that came up in rendering this Binding.
+	problems api.Problems
 	// external holds the Secrets to fetch from a store, by their names.
 	external map[string]eso.Spec
 	// rotations holds the digests of the synced secrets that are used.
@@ -91,10 +95,7 @@ func (u *unit) locate() bool {
 		u.r.problems.Errorf(api.RefOf(u.environment), "spec.namespaceTemplate", "%v", err)
 		return false
 	}
-	u.name, u.digest = names.Fit(names.MaxLabel, u.Name()), u.Digest()
-	if u.Kind == catalog.ScheduledTask {
-		u.name = names.Fit(names.MaxCronJob, u.Name())
-	}
+	u.name, u.digest = u.ObjectName(), u.Digest()
 	return true
 }
 
@@ -111,17 +112,6 @@ func (u *unit) chooseNamespace() (err error) {
 		return fmt.Errorf("%s and %s would both get the namespace %s; set a template that tells them apart", other, owner, u.namespace)
 	}
 	return nil
-}
-
-// selector picks this Binding's pods. A component may have several Claims and
-// tracks, so OpenChoreo's four labels are not enough. A Deployment's selector
-// cannot change, and so neither can this.
-func (u *unit) selector() map[string]string {
-	return catalog.Merged(u.NamespaceLabels(), map[string]string{
-		"component-name":         names.LabelValue(u.Owner.ComponentName),
-		"bindery.dev/claim":      u.name,
-		"bindery.dev/claim-kind": u.Kind,
-	})
 }
 
 // subName names a lesser object. A task's differ from those of a Service with
@@ -154,7 +144,7 @@ func (u *unit) addDocument(apiVersion, kind, name string, d document) {
 		u.errorf("metadata.name", "%s and %s would both get the %s %s/%s; rename one", other[:strings.LastIndex(other, "#")], u.label(), kind, u.namespace, name)
 	}
 	d.TypeMeta = metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
-	d.Name, d.Namespace, d.Labels = name, u.namespace, u.selector()
+	d.Name, d.Namespace, d.Labels = name, u.namespace, u.Selector()
 	d.Annotations = catalog.Merged(d.Annotations, map[string]string{DigestAnnotation: u.digest})
 	u.objects = append(u.objects, manifest.Unstructured(&d))
 }

@@ -22,9 +22,11 @@ func (u *unit) webRoute() {
 	}
 	endpoint := u.Workload.Endpoints[name]
 	u.admitGateway(u.gateway(catalog.PublicLevel), endpointPort(endpoint))
+	hosts := u.hosts(catalog.PublicLevel, u.name, "/", "spec.endpoint")
+	u.expose(name, endpoint.Type, catalog.PublicLevel, hosts, "")
 	u.add(gatewayAPIVersion, "HTTPRoute", u.name, &gatewayv1.HTTPRouteSpec{
 		CommonRouteSpec: u.parent(catalog.PublicLevel, false),
-		Hostnames:       u.hosts(catalog.PublicLevel, u.name, "/", "spec.endpoint"),
+		Hostnames:       hosts,
 		Rules: []gatewayv1.HTTPRouteRule{{
 			Matches:     prefixMatch("/"),
 			BackendRefs: []gatewayv1.HTTPBackendRef{{BackendRef: serviceBackend(u.name, endpoint.Port)}},

@@ -21,7 +21,7 @@ import (
 func (u *unit) deployment(class openchoreo.DeploymentClassSpec) {
 	spec := cmp.Or(class.DeploymentTemplate.DeepCopy(), &appsv1.DeploymentSpec{})
 	spec.Selector = cmp.Or(spec.Selector, &metav1.LabelSelector{})
-	spec.Selector.MatchLabels = catalog.Merged(spec.Selector.MatchLabels, u.selector())
+	spec.Selector.MatchLabels = catalog.Merged(spec.Selector.MatchLabels, u.Selector())
 	spec.Template.Labels = catalog.Merged(spec.Template.Labels, spec.Selector.MatchLabels)
 	u.pod(&spec.Template, class.Governance)
 
@@ -38,7 +38,7 @@ func (u *unit) deployment(class openchoreo.DeploymentClassSpec) {
 func (u *unit) cronJob(class openchoreo.ScheduledTaskClassSpec) {
 	spec := cmp.Or(class.CronJobTemplate.DeepCopy(), &batchv1.CronJobSpec{})
 	pod := &spec.JobTemplate.Spec.Template
-	pod.Labels = catalog.Merged(pod.Labels, u.selector())
+	pod.Labels = catalog.Merged(pod.Labels, u.Selector())
 	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyOnFailure)
 	u.pod(pod, class.Governance)
 
@@ -54,7 +54,7 @@ func (u *unit) cronJob(class openchoreo.ScheduledTaskClassSpec) {
 
 func (u *unit) service(template *corev1.ServiceSpec) {
 	spec := cmp.Or(template.DeepCopy(), &corev1.ServiceSpec{})
-	spec.Type, spec.Selector = cmp.Or(spec.Type, corev1.ServiceTypeClusterIP), catalog.Merged(spec.Selector, u.selector())
+	spec.Type, spec.Selector = cmp.Or(spec.Type, corev1.ServiceTypeClusterIP), catalog.Merged(spec.Selector, u.Selector())
 	for _, p := range u.ports() {
 		if !slices.ContainsFunc(spec.Ports, func(s corev1.ServicePort) bool { return p == portOf(s.Port, s.Protocol) }) {
 			spec.Ports = append(spec.Ports, corev1.ServicePort{Name: p.name(), Port: p.number, Protocol: p.protocol, TargetPort: intstr.FromInt32(p.number)})

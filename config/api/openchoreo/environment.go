@@ -84,6 +84,24 @@ type DataPlaneSpec struct {
 	SecretStoreRef *SecretStoreRef `json:"secretStoreRef,omitempty"`
 	// ClusterDomain defaults to cluster.local.
 	ClusterDomain string `json:"clusterDomain,omitempty"`
+	// KubeConfig reaches the cluster that the controller applies Releases to.
+	// Without it, that is the controller's own.
+	KubeConfig *KubeConfig `json:"kubeConfig,omitempty"`
+}
+
+// KubeConfig says where a cluster's address and credentials are.
+type KubeConfig struct {
+	// SecretRef names a Secret in the organization's namespace.
+	SecretRef KubeConfigSecretRef `json:"secretRef"`
+}
+
+// KubeConfigSecretRef names a self-contained kubeconfig in a Secret.
+type KubeConfigSecretRef struct {
+	// Name is the Secret's.
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name"`
+	// Key defaults to value, or else value.yaml.
+	Key string `json:"key,omitempty"`
 }
 
 // SecretStoreRef names a ClusterSecretStore of the External Secrets Operator.

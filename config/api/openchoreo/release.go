@@ -3,6 +3,7 @@ package openchoreo
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/bindery-dev/bindery/config/api"
 )
@@ -28,18 +29,35 @@ type Release struct {
 
 // ReleaseSpec says what to apply, and where.
 type ReleaseSpec struct {
+	// Owner names the project, and so the namespace, and the component.
 	Owner Owner `json:"owner"`
 	// EnvironmentName leads to the DataPlane, and so to the cluster.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=63
 	EnvironmentName string `json:"environmentName"`
-	// Resources are applied in this order.
+	// Resources are applied in this order. Without any, all that was applied is removed.
+	// +listType=map
+	// +listMapKey=id
 	Resources []ReleaseResource `json:"resources,omitempty"`
+	// Probes test the live objects. They are those of the Binding's Classes and Claim.
+	Probes []Probe `json:"probes,omitempty"`
+	// Binding is the Binding whose spec the probes see as context.values.
+	// +kubebuilder:pruning:PreserveUnknownFields
+	Binding *runtime.RawExtension `json:"binding,omitempty"`
+	// Interval is how often a healthy Release is checked. It defaults to 5m.
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of 1s or more"
+	Interval *metav1.Duration `json:"interval,omitempty"`
+	// ProgressingInterval is how often any other is checked. It defaults to 10s.
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('1s')",message="must be a duration of 1s or more"
+	ProgressingInterval *metav1.Duration `json:"progressingInterval,omitempty"`
 }
 
 // ReleaseResource is one object of a Release.
 type ReleaseResource struct {
 	// ID is unique in the Release.
+	// +kubebuilder:validation:MinLength=1
 	ID string `json:"id"`
-	// Object is the whole Kubernetes object.
+	// Object is the whole Kubernetes object, of a kind that Bindings render to.
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Object runtime.RawExtension `json:"object"`
 }
@@ -47,4 +65,33 @@ type ReleaseResource struct {
 // ReleaseStatus says what has been applied, and how it fares.
 type ReleaseStatus struct {
 	api.Status `json:",inline"`
+	Health     `json:",inline"`
+
+	// Inventory lists all that may have been applied. It has several entries
+	// while the objects move to another namespace or cluster.
+	Inventory []Inventory `json:"inventory,omitempty"`
+}
+
+// Inventory lists a Release's objects in one namespace of one cluster.
+type Inventory struct {
+	// KubeConfig reaches the cluster. Without it, that is the Release's own.
+	KubeConfig *KubeConfig `json:"kubeConfig,omitempty"`
+	// Namespace holds the objects.
+	Namespace string `json:"namespace"`
+	// NamespaceUID tells the namespace from one of its name in another cluster.
+	NamespaceUID types.UID `json:"namespaceUID"`
+	// Objects are listed before they are applied, and until they are removed.
+	Objects []InventoryObject `json:"objects,omitempty"`
+	// LostAt is when the kubeconfig was first missed for removing the objects.
+	LostAt *metav1.Time `json:"lostAt,omitempty"`
+}
+
+// InventoryObject names an object of an Inventory.
+type InventoryObject struct {
+	// APIVersion is the object's group and version.
+	APIVersion string `json:"apiVersion"`
+	// Kind is the object's kind.
+	Kind string `json:"kind"`
+	// Name is the object's name.
+	Name string `json:"name"`
 }

@@ -1,0 +1,68 @@
+package bindings
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// resources returns what was rendered, and keeps the NetworkPolicy of the
+// current resources open to faulty siblings. Their last good Release still
+// runs, and may call this one whatever their Binding now says.
+func (r *result) resources(current []openchoreo.ReleaseResource) []openchoreo.ReleaseResource {
+	if len(r.faulty) == 0 {
+		return r.spec.Resources
+	}
+	_, before := networkPolicyOf(current)
+	at, policy := networkPolicyOf(r.spec.Resources)
+	if before == nil || policy == nil {
+		return r.spec.Resources
+	}
+	// In the old order, so that a sibling's fault alone changes nothing.
+	has := func(rules []networkingv1.NetworkPolicyIngressRule, rule networkingv1.NetworkPolicyIngressRule) bool {
+		return slices.ContainsFunc(rules, func(other networkingv1.NetworkPolicyIngressRule) bool { return reflect.DeepEqual(rule, other) })
+	}
+	var rules []networkingv1.NetworkPolicyIngressRule
+	for _, rule := range slices.Concat(before.Spec.Ingress, policy.Spec.Ingress) {
+		if !has(rules, rule) && (has(policy.Spec.Ingress, rule) || slices.ContainsFunc(rule.From, r.servesFaulty)) {
+			rules = append(rules, rule)
+		}
+	}
+	if len(rules) == len(policy.Spec.Ingress) {
+		return r.spec.Resources
+	}
+	policy.Spec.Ingress = rules
+	resources := slices.Clone(r.spec.Resources)
+	resources[at].Object = raw(manifest.Unstructured(policy))
+	return resources
+}
+
+// servesFaulty reports whether a peer is a faulty Binding's pods, or a gateway
+// while an API of this component is faulty.
+func (r *result) servesFaulty(peer networkingv1.NetworkPolicyPeer) bool {
+	if peer.PodSelector == nil {
+		return false
+	}
+	pods := peer.PodSelector.MatchLabels
+	return slices.ContainsFunc(r.faulty, func(faulty map[string]string) bool {
+		return maps.Equal(faulty, pods) || pods["gateway.envoyproxy.io/owning-gateway-name"] != "" && faulty["bindery.dev/claim-kind"] == catalog.API &&
+			faulty["project-name"] == r.selector["project-name"] && faulty["component-name"] == r.selector["component-name"]
+	})
+}
+
+func networkPolicyOf(resources []openchoreo.ReleaseResource) (int, *networkingv1.NetworkPolicy) {
+	for i, resource := range slices.Backward(resources) {
+		var policy networkingv1.NetworkPolicy
+		if json.Unmarshal(resource.Object.Raw, &policy) == nil && policy.Kind == "NetworkPolicy" {
+			return i, &policy
+		}
+	}
+	return 0, nil
+}

@@ -1,0 +1,70 @@
+package bindings
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+)
+
+// organizations renders an organization when one of its specs changes, and
+// keeps the results for the Bindings' own controllers.
+type organizations struct {
+	env loop.Env
+	// wake holds a channel for each kind of Binding.
+	wake map[string]chan event.GenericEvent
+	// rendered holds the results of each organization, by its name.
+	rendered sync.Map
+}
+
+// results are never changed once they are stored.
+type results map[bindingKey]*result
+
+type bindingKey struct{ kind, name string }
+
+func (all *organizations) resultsOf(organization string) results {
+	stored, _ := all.rendered.Load(organization)
+	found, _ := stored.(results)
+	return found
+}
+
+// resultOf returns nil for a Binding that has not been rendered.
+func (all *organizations) resultOf(kind string, name types.NamespacedName) *result {
+	return all.resultsOf(name.Namespace)[bindingKey{kind, name.Name}]
+}
+
+// Reconcile renders the organization that the request's Name gives.
+func (all *organizations) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	bindings, err := listBindings(ctx, all.env.GetCache(), request.Name)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	if !slices.ContainsFunc(bindings, all.env.InShard) {
+		all.rendered.Delete(request.Name)
+		return ctrl.Result{}, nil
+	}
+	platform, faults, err := readPlatform(ctx, all.env.GetCache(), request.Name)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	before, now := all.resultsOf(request.Name), render(bindings, platform, faults)
+	all.rendered.Store(request.Name, now)
+	for _, binding := range bindings {
+		key := keyOf(binding)
+		if !all.env.InShard(binding) || reflect.DeepEqual(before[key], now[key]) {
+			continue
+		}
+		select {
+		case all.wake[key.kind] <- event.GenericEvent{Object: binding}:
+		case <-ctx.Done():
+			return ctrl.Result{}, nil
+		}
+	}
+	return ctrl.Result{}, nil
+}

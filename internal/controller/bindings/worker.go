@@ -1,0 +1,140 @@
+package bindings
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/fluxcd/pkg/runtime/conditions"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/names"
+)
+
+// worker writes the Releases and status of one kind of Binding.
+type worker[T conditions.Setter] struct {
+	*organizations
+	kind string
+}
+
+// releaseSuffix keeps apart the Releases of Bindings that differ in kind alone.
+func releaseSuffix(kind string) string { return strings.ToLower(strings.TrimSuffix(kind, "Binding")) }
+
+func releaseName(kind, binding string) string {
+	name := binding + "-" + releaseSuffix(kind)
+	if len(name) > validation.DNS1123SubdomainMaxLength {
+		return names.Fit(validation.DNS1123SubdomainMaxLength, name)
+	}
+	return name
+}
+
+func (w worker[T]) Work(ctx context.Context, binding T, _ *loop.Pass) (loop.Outcome, error) {
+	r := w.resultOf(w.kind, client.ObjectKeyFromObject(binding))
+	if r == nil || r.uid != binding.GetUID() || r.generation != binding.GetGeneration() {
+		return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting to be rendered")
+	}
+	status := statusOf(binding)
+	status.Warnings = nil
+	for _, p := range r.problems {
+		if p.Warning {
+			p.Warning = false
+			status.Warnings = append(status.Warnings, p.String())
+		}
+	}
+
+	release := &openchoreo.Release{ObjectMeta: metav1.ObjectMeta{Namespace: binding.GetNamespace(), Name: releaseName(w.kind, binding.GetName())}}
+	if err := w.env.GetAPIReader().Get(ctx, client.ObjectKeyFromObject(release), release); client.IgnoreNotFound(err) != nil {
+		return loop.Outcome{}, err
+	}
+	switch {
+	case !release.DeletionTimestamp.IsZero():
+		return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting for the old Release %s to be removed", release.Name)
+	case release.UID != "" && !metav1.IsControlledBy(release, binding):
+		if owner := metav1.GetControllerOf(release); owner != nil && owner.Kind == w.kind && owner.Name == binding.GetName() {
+			return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting for the old Release %s to be removed", release.Name)
+		}
+		return loop.Outcome{}, loop.Stall("ReleaseNotOwned", fmt.Errorf("the Release %s is not this Binding's; delete it, or rename the Claim", release.Name))
+	}
+	// The last good Release runs on past a fault, so its health is still news.
+	status.Health = release.Status.Health
+	if err := r.problems.Err(); err != nil {
+		return loop.Outcome{}, err
+	}
+	if err := catalog.Vanished(release, r.undefined...); err != nil && r.state != openchoreo.Undeploy {
+		return loop.Outcome{}, loop.Stall("PlatformObjectGone", err)
+	}
+	if err := w.write(ctx, binding, release, r); err != nil {
+		return loop.Outcome{}, fmt.Errorf("write the Release %s: %w", release.Name, err)
+	}
+	status.ReleaseName, status.Endpoints = release.Name, r.endpoints
+	return outcomeOf(release, r.state)
+}
+
+// write brings a Release, which may not exist yet, to the result.
+func (w worker[T]) write(ctx context.Context, binding T, release *openchoreo.Release, r *result) error {
+	before := release.DeepCopy()
+	spec := r.spec
+	spec.Resources = r.resources(before.Spec.Resources)
+	// Copies, since the client decodes its answer into them.
+	release.Labels, release.Spec = catalog.Merged(r.labels), *spec.DeepCopy()
+	// A Binding has no intervals, so those set on its Release stay.
+	release.Spec.Interval, release.Spec.ProgressingInterval = before.Spec.Interval, before.Spec.ProgressingInterval
+	if r.state != openchoreo.Undeploy {
+		metav1.SetMetaDataAnnotation(&release.ObjectMeta, catalog.RenderedWithAnnotation, r.renderedWith)
+	}
+	if r.requestedAt != "" {
+		metav1.SetMetaDataAnnotation(&release.ObjectMeta, meta.ReconcileRequestAnnotation, r.requestedAt)
+	}
+	if release.UID == "" {
+		if err := controllerutil.SetControllerReference(binding, release, w.env.GetScheme()); err != nil {
+			return err
+		}
+		return w.env.GetClient().Create(ctx, release, client.FieldOwner(loop.FieldOwner))
+	}
+	if equality.Semantic.DeepEqual(before.ObjectMeta, release.ObjectMeta) && sameJSON(before.Spec, release.Spec) {
+		return nil
+	}
+	// The status changes often, so the UID is the only precondition.
+	before.UID = ""
+	return w.env.GetClient().Patch(ctx, release, client.MergeFrom(before), client.FieldOwner(loop.FieldOwner))
+}
+
+// sameJSON looks past how the API server spells the embedded objects.
+func sameJSON(a, b openchoreo.ReleaseSpec) bool {
+	var values [2]any
+	for i, spec := range []openchoreo.ReleaseSpec{a, b} {
+		if data, err := json.Marshal(spec); err != nil || json.Unmarshal(data, &values[i]) != nil {
+			return false
+		}
+	}
+	return reflect.DeepEqual(values[0], values[1])
+}
+
+// outcomeOf gives a Binding the readiness of its Release.
+func outcomeOf(release *openchoreo.Release, state openchoreo.ReleaseState) (loop.Outcome, error) {
+	ready := conditions.Get(release, meta.ReadyCondition)
+	switch {
+	case ready == nil || ready.ObservedGeneration != release.Generation:
+		return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting for the Release %s to be applied", release.Name)
+	case conditions.IsStalled(release):
+		return loop.Outcome{}, loop.Stall(ready.Reason, errors.New(ready.Message))
+	case ready.Status != metav1.ConditionTrue:
+		return loop.Outcome{}, loop.Wait(ready.Reason, "%s", ready.Message)
+	case state == openchoreo.Suspend:
+		return loop.Outcome{Reason: "ResourcesSuspended", Message: "is suspended, and runs nothing"}, nil
+	case state == openchoreo.Undeploy:
+		return loop.Outcome{Reason: "ResourcesUndeployed", Message: "is undeployed, and runs nothing"}, nil
+	}
+	return loop.Outcome{Reason: "ResourcesActive", Message: ready.Message}, nil
+}

@@ -1,0 +1,95 @@
+package releases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/health"
+	"github.com/bindery-dev/bindery/internal/live"
+	"github.com/bindery-dev/bindery/internal/status"
+)
+
+// The probes' processes share the pod's memory limit with the controller.
+const (
+	maxProbeWorkers  = 2
+	probeMemoryLimit = 128 << 20
+)
+
+// judge gives the verdicts of bindery status.
+type judge struct {
+	evaluator status.Evaluator
+	// slots holds a value for each running probe worker.
+	slots chan struct{}
+}
+
+// verdict sets the Release's health. It returns a message if that is healthy,
+// and otherwise an error that says why not.
+func (j judge) verdict(ctx context.Context, scheme *runtime.Scheme, r *openchoreo.Release, wanted, found []*unstructured.Unstructured) (string, error) {
+	release := live.Release{Objects: wanted, Probes: r.Spec.Probes}
+	if r.Spec.Binding != nil {
+		decoded, _, _ := serializer.NewCodecFactory(scheme).UniversalDeserializer().Decode(r.Spec.Binding.Raw, nil, nil)
+		o, _ := decoded.(api.Object)
+		var ok bool
+		if release.Binding, ok = catalog.AsBinding(o); !ok {
+			return "", api.Problems{{Field: "spec.binding", Message: "is not a Binding; correct it or remove it"}}
+		}
+	}
+	if len(release.Probes) > 0 {
+		select {
+		case j.slots <- struct{}{}:
+			defer func() { <-j.slots }()
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	}
+	verdicts, err := live.Judge(ctx, []live.Release{release}, lister(found), j.evaluator)
+	if err != nil {
+		return "", fmt.Errorf("run the probes: %w", err)
+	}
+	v := verdicts[0]
+	r.Status.Health = healthOf(v.Status)
+	switch v.Phase {
+	case health.Healthy:
+		return cmp.Or(v.Message, "is applied and healthy"), nil
+	case health.Failed:
+		return "", loop.Stall("ResourceHealthFailed", errors.New(v.Message))
+	case health.Degraded:
+		return "", loop.Wait("ResourceHealthDegraded", "%s", v.Message)
+	case health.Pending:
+		return "", loop.Wait("ResourceHealthProgressing", "%s", v.Message)
+	}
+	return "", loop.Wait("ResourceHealthUnknown", "%s", v.Message)
+}
+
+func healthOf(s status.Status) openchoreo.Health {
+	h := openchoreo.Health{Phase: string(s.Phase)}
+	for _, o := range s.Objects {
+		h.Resources = append(h.Resources, openchoreo.HealthCheck{Name: o.Kind + "/" + o.Name, Phase: string(o.Phase), Message: o.Message})
+	}
+	for _, p := range s.Probes {
+		check := openchoreo.HealthCheck{Name: p.Name, Phase: string(p.Phase), Message: p.Message}
+		for key, value := range p.Details {
+			check.Details = catalog.Merged(check.Details, map[string]string{key: fmt.Sprint(value)})
+		}
+		h.Probes = append(h.Probes, check)
+	}
+	return h
+}
+
+// lister serves the objects that a pass has read, of which some may be nil.
+type lister []*unstructured.Unstructured
+
+func (l lister) List(_ context.Context, _, kind, _ string) ([]*unstructured.Unstructured, error) {
+	return slices.DeleteFunc(slices.Clone(l), func(o *unstructured.Unstructured) bool { return o == nil || o.GetKind() != kind }), nil
+}

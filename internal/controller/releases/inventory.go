@@ -1,0 +1,120 @@
+package releases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+)
+
+// abandonAfter is how long a removal waits for its kubeconfig to come back.
+const abandonAfter = 10 * time.Minute
+
+// including returns the inventory with target's objects added. A namespace is
+// known by its UID: were two kubeconfigs of one cluster taken for two clusters,
+// a move from one to the other would prune what it had just applied.
+func including(inventory []openchoreo.Inventory, target openchoreo.Inventory) []openchoreo.Inventory {
+	i := slices.IndexFunc(inventory, func(other openchoreo.Inventory) bool { return other.NamespaceUID == target.NamespaceUID })
+	if i < 0 {
+		return append(slices.Clone(inventory), target)
+	}
+	target.Objects = slices.Concat(target.Objects, without(inventory[i].Objects, target.Objects))
+	return slices.Replace(slices.Clone(inventory), i, i+1, target)
+}
+
+func without(objects, others []openchoreo.InventoryObject) []openchoreo.InventoryObject {
+	return slices.DeleteFunc(slices.Clone(objects), func(o openchoreo.InventoryObject) bool { return slices.Contains(others, o) })
+}
+
+// prune removes all that the inventory lists but keep, which may be empty.
+// What could not be removed stays listed.
+func (w *worker) prune(ctx context.Context, r *openchoreo.Release, keep openchoreo.Inventory) (first error) {
+	var left []openchoreo.Inventory
+	for _, place := range r.Status.Inventory {
+		stale, current := place.Objects, len(keep.Objects) > 0 && place.NamespaceUID == keep.NamespaceUID
+		if current {
+			stale = without(stale, keep.Objects)
+		}
+		if err := w.pruneIn(ctx, r, &place, stale); err != nil {
+			left, first = append(left, place), cmp.Or(first, err)
+		} else if current {
+			left = append(left, keep)
+		}
+	}
+	r.Status.Inventory = left
+	return first
+}
+
+func (w *worker) pruneIn(ctx context.Context, r *openchoreo.Release, place *openchoreo.Inventory, stale []openchoreo.InventoryObject) error {
+	if len(stale) == 0 {
+		return nil
+	}
+	cluster, err := w.clusters.connect(ctx, r.Namespace, place.KubeConfig)
+	if !errors.Is(err, errNoKubeConfig) {
+		if place.LostAt = nil; err == nil {
+			err = w.remove(ctx, cluster, r, place, stale)
+		}
+		if err == nil {
+			return nil
+		}
+		if place.KubeConfig != nil {
+			err = fmt.Errorf("%w; if that cluster is gone for good, delete the Secret %s", err, place.KubeConfig.SecretRef.Name)
+		}
+		return loop.Retry(pruneFailedReason, fmt.Errorf("cannot remove the objects in %s: %w", place.Namespace, err))
+	}
+	// Deleting an organization's namespace takes the Secret along with the Releases.
+	if cluster != nil && w.remove(ctx, cluster, r, place, stale) == nil {
+		return nil
+	}
+	place.LostAt = cmp.Or(place.LostAt, new(metav1.Now().Rfc3339Copy()))
+	if until := place.LostAt.Add(abandonAfter); time.Now().Before(until) {
+		return loop.Wait(noKubeConfigReason, "cannot remove the objects in %s: %v; restore it by %s, or they are left there", place.Namespace, err, until.UTC().Format(time.RFC3339))
+	}
+	w.env.Events.Eventf(r, nil, corev1.EventTypeWarning, "ObjectsAbandoned", "Prune", "left %d objects in the namespace %s: %v", len(stale), place.Namespace, err)
+	return nil
+}
+
+// remove deletes those of the objects that are still the Release's.
+func (w *worker) remove(ctx context.Context, cluster client.Client, r *openchoreo.Release, place *openchoreo.Inventory, stale []openchoreo.InventoryObject) error {
+	var namespace corev1.Namespace
+	if err := cluster.Get(ctx, client.ObjectKey{Name: place.Namespace}, &namespace); err != nil && !apierrors.IsNotFound(err) {
+		return err
+	}
+	if namespace.UID != place.NamespaceUID {
+		if place.KubeConfig != nil {
+			w.env.Events.Eventf(r, nil, corev1.EventTypeWarning, "NamespaceGone", "Prune",
+				"the namespace %s was deleted, or the Secret %s now leads to another cluster and the objects are left in the old one", place.Namespace, place.KubeConfig.SecretRef.Name)
+		}
+		return nil
+	}
+	for _, entry := range slices.SortedStableFunc(slices.Values(stale), func(a, b openchoreo.InventoryObject) int { return rank(a) - rank(b) }) {
+		if rank(entry) < 0 {
+			continue
+		}
+		o, err := read(ctx, cluster, place.Namespace, entry)
+		if err != nil && !apimeta.IsNoMatchError(err) {
+			return err
+		}
+		if o == nil || !owns(r, o) || o.GetDeletionTimestamp() != nil {
+			continue
+		}
+		err = cluster.Delete(ctx, o, client.Preconditions{UID: new(o.GetUID())}, client.PropagationPolicy(metav1.DeletePropagationBackground))
+		if client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("delete %s/%s: %w", entry.Kind, entry.Name, err)
+		}
+		ctrl.LoggerFrom(ctx).Info("pruned", "object", entry.Kind+"/"+place.Namespace+"/"+entry.Name)
+	}
+	return nil
+}

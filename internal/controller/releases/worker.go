@@ -1,0 +1,160 @@
+package releases
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"sync"
+	"time"
+
+	"github.com/fluxcd/pkg/ssa"
+	"github.com/fluxcd/pkg/ssa/normalize"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+)
+
+const (
+	finalizer                  = "bindery.dev/release"
+	defaultInterval            = 5 * time.Minute
+	defaultProgressingInterval = 10 * time.Second
+
+	applyFailedReason         = "ApplyFailed"
+	pruneFailedReason         = "PruneFailed"
+	namespaceNotAllowedReason = "NamespaceNotAllowed"
+	invalidKubeConfigReason   = "InvalidKubeConfig"
+	noKubeConfigReason        = "KubeConfigNotFound"
+)
+
+type worker struct {
+	env      loop.Env
+	clusters *clusters
+	watches  *watches
+	judge    judge
+	// namespaces keep two Releases from both finding that a name is free.
+	namespaces [256]sync.Mutex
+}
+
+func (w *worker) Finalizer() string { return finalizer }
+
+func (w *worker) Finalize(ctx context.Context, r *openchoreo.Release, _ *loop.Pass) (loop.Outcome, error) {
+	return progressing(r), w.prune(ctx, r, openchoreo.Inventory{})
+}
+
+func progressing(r *openchoreo.Release) loop.Outcome {
+	return loop.Outcome{After: cmp.Or(r.Spec.ProgressingInterval, &metav1.Duration{Duration: defaultProgressingInterval}).Duration}
+}
+
+func (w *worker) Work(ctx context.Context, r *openchoreo.Release, pass *loop.Pass) (loop.Outcome, error) {
+	message, err := w.converge(ctx, r, pass)
+	if err != nil {
+		return progressing(r), err
+	}
+	return loop.Outcome{Message: message, After: cmp.Or(r.Spec.Interval, &metav1.Duration{Duration: defaultInterval}).Duration}, nil
+}
+
+// converge applies, prunes and judges. It returns the message for a Release that is ready.
+func (w *worker) converge(ctx context.Context, r *openchoreo.Release, pass *loop.Pass) (string, error) {
+	if err := pass.Hold(ctx, finalizer); err != nil {
+		return "", err
+	}
+	var target openchoreo.Inventory
+	var live []*unstructured.Unstructured
+	objects, err := objectsOf(r)
+	if err == nil && len(objects) > 0 {
+		if target, err = w.locate(ctx, r, objects); err == nil {
+			live, err = w.apply(ctx, r, pass, &target, objects)
+		}
+	}
+	if err != nil {
+		// Nothing was looked at, so the last verdict no longer stands.
+		r.Status.Health = openchoreo.Health{Phase: "unknown"}
+		return "", err
+	}
+	pruneErr := w.prune(ctx, r, target)
+	message, err := w.judge.verdict(ctx, w.env.GetScheme(), r, objects, live)
+	return message, cmp.Or(pruneErr, err)
+}
+
+// apply returns the objects as they now are, and completes target.
+func (w *worker) apply(ctx context.Context, r *openchoreo.Release, pass *loop.Pass, target *openchoreo.Inventory, objects []*unstructured.Unstructured) ([]*unstructured.Unstructured, error) {
+	cluster, err := w.clusters.connect(ctx, r.Namespace, target.KubeConfig)
+	if errors.Is(err, errNoKubeConfig) {
+		return nil, loop.Wait(noKubeConfigReason, "%v; create it, or correct the DataPlane", err)
+	} else if err != nil {
+		return nil, err
+	}
+	namespace, err := enter(ctx, cluster, r, target.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	target.NamespaceUID = namespace.UID
+	lock := &w.namespaces[crc32.ChecksumIEEE([]byte(namespace.UID))%uint32(len(w.namespaces))]
+	lock.Lock()
+	defer lock.Unlock()
+
+	live := make([]*unstructured.Unstructured, len(objects))
+	for i, o := range objects {
+		if live[i], err = read(ctx, cluster, target.Namespace, entryOf(o)); apimeta.IsNoMatchError(err) {
+			return nil, loop.Wait("KindNotInstalled", "the cluster does not serve %s of %s; install its CRD", o.GetKind(), o.GetAPIVersion())
+		} else if err != nil {
+			return nil, loop.Retry(applyFailedReason, err)
+		}
+		if live[i] != nil && !owns(r, live[i]) {
+			return nil, loop.Stall("ObjectNotOwned", fmt.Errorf("%s exists and is not this Release's; delete it, or hand it over with the annotation %s=%s", api.RefOf(o), ownerAnnotation, ownerOf(r)))
+		}
+		target.Objects = append(target.Objects, entryOf(o))
+	}
+	// The inventory is saved first, so that a leader's death loses no object.
+	if inventory := including(r.Status.Inventory, *target); !equality.Semantic.DeepEqual(inventory, r.Status.Inventory) {
+		r.Status.Inventory = inventory
+		if err := pass.Save(ctx); err != nil {
+			return nil, err
+		}
+	}
+	manager := ssa.NewResourceManager(cluster, nil, ssa.Owner{Field: loop.FieldOwner, Group: "bindery.dev"})
+	// One at a time, as ApplyAll would not keep a route behind its policies.
+	for i, o := range objects {
+		o = o.DeepCopy()
+		if err := normalize.Unstructured(o); err != nil {
+			return nil, api.Invalidf("%s: %v", api.RefOf(o), err)
+		}
+		change, err := manager.Apply(ctx, o, ssa.DefaultApplyOptions())
+		if err == nil && change.Action != ssa.UnchangedAction {
+			ctrl.LoggerFrom(ctx).Info("applied", "object", change.Subject, "action", change.Action)
+			live[i], err = read(ctx, cluster, target.Namespace, entryOf(o))
+		}
+		if err == nil && target.KubeConfig == nil {
+			err = w.watches.follow(o.GroupVersionKind())
+		}
+		if err != nil {
+			return nil, loop.Retry(applyFailedReason, err)
+		}
+	}
+	return live, nil
+}
+
+// read returns nil for an object that does not exist.
+func read(ctx context.Context, cluster client.Reader, namespace string, entry openchoreo.InventoryObject) (*unstructured.Unstructured, error) {
+	o := &unstructured.Unstructured{}
+	o.SetAPIVersion(entry.APIVersion)
+	o.SetKind(entry.Kind)
+	if err := cluster.Get(ctx, client.ObjectKey{Namespace: namespace, Name: entry.Name}, o); err != nil {
+		if apierrors.IsNotFound(err) && !apimeta.IsNoMatchError(err) {
+			return nil, nil
+		}
+		return nil, fmt.Errorf("read %s/%s/%s: %w", entry.Kind, namespace, entry.Name, err)
+	}
+	o.SetManagedFields(nil)
+	return o, nil
+}

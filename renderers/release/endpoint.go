@@ -1,0 +1,60 @@
+package release
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/catalog"
+)
+
+// serve returns the hosts of the route, and notes it as an address of its API.
+func (r route) serve(label, path string) []gatewayv1.Hostname {
+	hosts := r.hosts(r.level, label, path, r.field)
+	r.expose(cmp.Or(r.api, r.ClaimName), r.APIs[r.api].Type, r.level, hosts, strings.TrimSuffix(path, "/"))
+	return hosts
+}
+
+// expose notes an address at a gateway. The Gateways are the user's, and are
+// taken to serve HTTPS on its usual port.
+func (u *unit) expose(name, endpointType, level string, hosts []gatewayv1.Hostname, basePath string) {
+	endpoint := u.exposed[name]
+	endpoint.Name, endpoint.Type = name, endpointType
+	if a := (address{scheme: "https", host: string(hosts[0]), port: 443, basePath: basePath}); level == catalog.PublicLevel {
+		endpoint.Public = a.status()
+	} else {
+		endpoint.Organization = a.status()
+	}
+	u.exposed = catalog.Merged(u.exposed, map[string]openchoreo.EndpointStatus{name: endpoint})
+}
+
+// endpoints adds to what the gateways serve the addresses that a connection
+// from the same project gets.
+func (u *unit) endpoints() (endpoints []openchoreo.EndpointStatus) {
+	all := map[string]openchoreo.EndpointStatus{}
+	maps.Copy(all, u.exposed)
+	for name := range u.offers() {
+		endpoint := all[name]
+		if u.Kind == catalog.ProxyAPI {
+			surface, _ := catalog.SurfaceOf(u.APIs[name])
+			endpoint.Type, endpoint.Project = u.APIs[name].Type, externalAddress(surface.Backend).status()
+		} else {
+			own := u.Workload.Endpoints[name]
+			endpoint.Type, endpoint.Project = own.Type, address{scheme: schemeOf(own), host: u.name, port: own.Port}.status()
+		}
+		endpoint.Name = name
+		all[name] = endpoint
+	}
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		endpoints = append(endpoints, all[name])
+	}
+	return endpoints
+}
+
+func (a address) status() *openchoreo.EndpointAddress {
+	return &openchoreo.EndpointAddress{Host: a.host, Port: a.port, Scheme: a.scheme, BasePath: a.basePath, URI: a.uri()}
+}
