@@ -17,6 +17,10 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .spec.certificateID
+      name: Order
+      priority: 1
+      type: string
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -29,8 +33,9 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: Challenge tracks the validation of one order, and removes its
-          DNS records.
+        description: |-
+          Challenge tracks the validation of one order, and removes its DNS records.
+          The controller makes one for each approved CertificateRequest.
         properties:
           apiVersion:
             description: |-
@@ -50,21 +55,95 @@ spec:
           metadata:
             type: object
           spec:
-            description: ChallengeSpec is an order, and the records that prove control
-              of its names.
+            description: Spec is the order.
             properties:
+              certificateID:
+                description: CertificateID is ZeroSSL's name for the order, once it
+                  is placed.
+                pattern: ^[A-Za-z0-9_-]+$
+                type: string
               certificateRequestRef:
                 description: CertificateRequestRef names the request, in the same
                   namespace.
+                maxLength: 253
+                minLength: 1
                 type: string
+                x-kubernetes-validations:
+                - message: cannot be changed
+                  rule: self == oldSelf
+              issuerRef:
+                description: IssuerRef is the request's issuer, kept to clean up once
+                  the request is gone.
+                properties:
+                  kind:
+                    description: Kind is Issuer or ClusterIssuer.
+                    enum:
+                    - Issuer
+                    - ClusterIssuer
+                    type: string
+                  name:
+                    description: Name is the issuer's.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - kind
+                - name
+                type: object
+                x-kubernetes-validations:
+                - message: cannot be changed
+                  rule: self == oldSelf
+              request:
+                description: Request is the request's CSR, in PEM. Only an order and
+                  records that were made from it are touched.
+                maxLength: 65536
+                type: string
+                x-kubernetes-validations:
+                - message: cannot be changed
+                  rule: self == oldSelf
+              validationMethod:
+                description: ValidationMethod is DNS.
+                enum:
+                - DNS
+                type: string
+              validationRecords:
+                description: ValidationRecords are those that ZeroSSL asks for. They
+                  are listed before they are published.
+                items:
+                  description: ValidationRecord is a CNAME record that proves control
+                    of a name.
+                  properties:
+                    cnameName:
+                      description: CNAMEName is the record's name.
+                      type: string
+                    cnameValue:
+                      description: CNAMEValue is the record's target.
+                      type: string
+                    domain:
+                      description: Domain is the certificate's name. It chooses the
+                        solver.
+                      type: string
+                  required:
+                  - cnameName
+                  - cnameValue
+                  - domain
+                  type: object
+                type: array
             required:
             - certificateRequestRef
+            - issuerRef
+            - request
+            - validationMethod
             type: object
           status:
             default:
               observedGeneration: -1
-            description: ChallengeStatus says how far validation is.
+            description: Status says how far it is.
             properties:
+              certificate:
+                description: Certificate is the leaf and its intermediates in PEM,
+                  once it is issued.
+                type: string
               conditions:
                 description: Conditions are Ready and, while they hold, Reconciling
                   and Stalled.
@@ -126,6 +205,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              failure:
+                description: Failure says why the order was given up, if it was.
+                type: string
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent

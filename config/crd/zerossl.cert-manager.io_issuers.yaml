@@ -49,15 +49,18 @@ spec:
           metadata:
             type: object
           spec:
-            description: IssuerSpec is a ZeroSSL account, and the means to prove control
-              of names.
+            description: Spec is the account and its solvers.
             properties:
               apiKeySecretRef:
                 description: APIKeySecretRef holds the account's API key.
                 properties:
                   key:
+                    description: Key is the entry that holds the value.
+                    minLength: 1
                     type: string
                   name:
+                    description: Name is the Secret's.
+                    minLength: 1
                     type: string
                 required:
                 - key
@@ -65,6 +68,7 @@ spec:
                 type: object
               server:
                 description: Server takes the place of https://api.zerossl.com.
+                pattern: ^https?://[^@?#]+$
                 type: string
               solvers:
                 description: |-
@@ -74,32 +78,39 @@ spec:
                   description: Solver proves control of some names.
                   properties:
                     dns01:
-                      description: DNS01 names the DNS provider.
+                      description: DNS01 says where the records go. They are CNAME
+                        records, despite the name.
                       properties:
                         route53:
-                          description: Route53 is Amazon Route 53.
+                          description: Route53 is the only provider.
                           properties:
                             accessKeyID:
                               description: |-
                                 AccessKeyID and SecretAccessKeySecretRef go together. The default is the
-                                SDK's own chain.
+                                SDK's own chain, which a controller lends only with --allow-controller-identity.
                               type: string
                             hostedZoneID:
                               description: HostedZoneID defaults to the public zone
                                 that holds the name.
                               type: string
                             region:
+                              description: Region is the AWS SDK's region. The default
+                                is the environment's, then us-east-1.
                               type: string
                             role:
                               description: Role is the ARN of a role to assume.
                               type: string
                             secretAccessKeySecretRef:
-                              description: SecretKeySelector names one key of a Secret
-                                in the issuer's namespace.
+                              description: SecretAccessKeySecretRef holds the secret
+                                of AccessKeyID.
                               properties:
                                 key:
+                                  description: Key is the entry that holds the value.
+                                  minLength: 1
                                   type: string
                                 name:
+                                  description: Name is the Secret's.
+                                  minLength: 1
                                   type: string
                               required:
                               - key
@@ -108,7 +119,8 @@ spec:
                           type: object
                       type: object
                     selector:
-                      description: Selector limits a solver to some names.
+                      description: Selector limits the solver to some names. Without
+                        one it is the default.
                       properties:
                         dnsNames:
                           description: DNSNames match exactly.
@@ -131,6 +143,9 @@ spec:
               validityDays:
                 description: ValidityDays is 90, the default, or 365. A Certificate's
                   duration comes first.
+                enum:
+                - 90
+                - 365
                 format: int32
                 type: integer
             required:
@@ -139,8 +154,7 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: Status is what every controller reports, in the form that
-              kstatus reads.
+            description: Status says whether ZeroSSL accepts the API key.
             properties:
               conditions:
                 description: Conditions are Ready and, while they hold, Reconciling

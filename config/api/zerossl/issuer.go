@@ -1,6 +1,6 @@
 // Package zerossl holds the kinds of zerossl.cert-manager.io/v1alpha1: Issuer
-// and ClusterIssuer, which get certificates through ZeroSSL's REST API. A field
-// without omitempty is required.
+// and ClusterIssuer, which get certificates through ZeroSSL's REST API, and
+// Challenge, which tracks one order. A field without omitempty is required.
 //
 // +kubebuilder:object:generate=true
 // +groupName=zerossl.cert-manager.io
@@ -29,7 +29,10 @@ const (
 type Issuer struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
-	Spec              IssuerSpec `json:"spec"`
+
+	// Spec is the account and its solvers.
+	Spec IssuerSpec `json:"spec"`
+	// Status says whether ZeroSSL accepts the API key.
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status api.Status `json:"status,omitzero"`
 }
@@ -44,7 +47,10 @@ type Issuer struct {
 type ClusterIssuer struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
-	Spec              IssuerSpec `json:"spec"`
+
+	// Spec is the account and its solvers.
+	Spec IssuerSpec `json:"spec"`
+	// Status says whether ZeroSSL accepts the API key.
 	// +kubebuilder:default={"observedGeneration":-1}
 	Status api.Status `json:"status,omitzero"`
 }
@@ -54,8 +60,10 @@ type IssuerSpec struct {
 	// APIKeySecretRef holds the account's API key.
 	APIKeySecretRef SecretKeySelector `json:"apiKeySecretRef"`
 	// Server takes the place of https://api.zerossl.com.
+	// +kubebuilder:validation:Pattern=`^https?://[^@?#]+$`
 	Server string `json:"server,omitempty"`
 	// ValidityDays is 90, the default, or 365. A Certificate's duration comes first.
+	// +kubebuilder:validation:Enum=90;365
 	ValidityDays int32 `json:"validityDays,omitempty"`
 	// StrictDomains, if false, lets ZeroSSL add the www twin of a name. The default is true.
 	StrictDomains *bool `json:"strictDomains,omitempty"`
@@ -64,16 +72,23 @@ type IssuerSpec struct {
 	Solvers []Solver `json:"solvers,omitempty"`
 }
 
-// SecretKeySelector names one key of a Secret in the issuer's namespace.
+// SecretKeySelector names one key of a Secret in an Issuer's namespace, or
+// for a ClusterIssuer in the cluster resource namespace, by default cert-manager.
 type SecretKeySelector struct {
+	// Name is the Secret's.
+	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
-	Key  string `json:"key"`
+	// Key is the entry that holds the value.
+	// +kubebuilder:validation:MinLength=1
+	Key string `json:"key"`
 }
 
 // Solver proves control of some names.
 type Solver struct {
+	// Selector limits the solver to some names. Without one it is the default.
 	Selector *Selector `json:"selector,omitempty"`
-	DNS01    *DNS01    `json:"dns01,omitempty"`
+	// DNS01 says where the records go. They are CNAME records, despite the name.
+	DNS01 *DNS01 `json:"dns01,omitempty"`
 }
 
 // Selector limits a solver to some names.
@@ -86,6 +101,7 @@ type Selector struct {
 
 // DNS01 names the DNS provider.
 type DNS01 struct {
+	// Route53 is the only provider.
 	Route53 *Route53 `json:"route53,omitempty"`
 }
 
@@ -93,10 +109,12 @@ type DNS01 struct {
 type Route53 struct {
 	// HostedZoneID defaults to the public zone that holds the name.
 	HostedZoneID string `json:"hostedZoneID,omitempty"`
-	Region       string `json:"region,omitempty"`
+	// Region is the AWS SDK's region. The default is the environment's, then us-east-1.
+	Region string `json:"region,omitempty"`
 	// AccessKeyID and SecretAccessKeySecretRef go together. The default is the
-	// SDK's own chain.
-	AccessKeyID              string             `json:"accessKeyID,omitempty"`
+	// SDK's own chain, which a controller lends only with --allow-controller-identity.
+	AccessKeyID string `json:"accessKeyID,omitempty"`
+	// SecretAccessKeySecretRef holds the secret of AccessKeyID.
 	SecretAccessKeySecretRef *SecretKeySelector `json:"secretAccessKeySecretRef,omitempty"`
 	// Role is the ARN of a role to assume.
 	Role string `json:"role,omitempty"`

@@ -17,20 +17,37 @@ const (
 	longestPause = 5 * time.Second
 )
 
-// await polls until a record resolves. A recursive resolver may still hold the
-// answer that Delegate got before the record was made, so its patience begins
-// when that answer expires.
+// vigil is the wait for one record to resolve. A recursive resolver may still
+// hold an answer from before the record was made, so patience begins when that
+// answer expires.
+type vigil struct {
+	record              Record
+	start               time.Time
+	patience, cacheWait time.Duration
+}
+
+// look asks once. It is done when the record resolves, or with an error when patience ends.
+func (v *vigil) look(ctx context.Context, r resolver) (done bool, err error) {
+	if v.start.IsZero() {
+		v.start = time.Now()
+	}
+	cached, missing := r.find(ctx, v.record)
+	if missing == nil {
+		return true, nil
+	}
+	v.cacheWait = max(v.cacheWait, min(cached, maxCacheWait))
+	if time.Since(v.start) < v.cacheWait+v.patience {
+		return false, nil
+	}
+	return true, fmt.Errorf("the %s record %s was published but does not resolve: %w; check that the domain is delegated to the solver's zone, or ask a resolver with a public view through --dns-resolver", v.record.Type, v.record.Name, missing)
+}
+
+// await polls until a record resolves.
 func (r resolver) await(ctx context.Context, record Record, patience time.Duration) error {
-	start := time.Now()
-	var cacheWait time.Duration
+	v := vigil{record: record, patience: patience}
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		cached, missing := r.find(ctx, record)
-		if missing == nil {
-			return nil
-		}
-		cacheWait = max(cacheWait, min(cached, maxCacheWait))
-		if time.Since(start) >= cacheWait+patience {
-			return fmt.Errorf("the %s record %s was published but does not resolve: %w; check that the domain is delegated to the solver's zone, or ask a resolver with a public view through --dns-resolver", record.Type, record.Name, missing)
+		if done, err := v.look(ctx, r); done {
+			return err
 		}
 		select {
 		case <-ctx.Done():

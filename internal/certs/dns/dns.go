@@ -11,11 +11,19 @@ type Record struct {
 	Value string `json:"value"`
 }
 
-// Solver changes records at a DNS provider. Both methods may be repeated.
+// Solver changes records at a DNS provider. Its methods may be repeated.
 type Solver interface {
 	// Present adds records beside the other values at their names, and returns
 	// once the provider serves them.
 	Present(ctx context.Context, records []Record) error
+	// Submit is Present without the wait.
+	Submit(ctx context.Context, records []Record) (Change, error)
 	// CleanUp removes exactly these values, if they are there.
 	CleanUp(ctx context.Context, records []Record) error
+}
+
+// Change is a write that a provider has accepted.
+type Change interface {
+	// Served asks once whether the provider serves it yet.
+	Served(ctx context.Context) (bool, error)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,6 +23,18 @@ type resolver struct {
 	servers []string
 	// authorityPort is where name servers listen, or "" to ask only servers.
 	authorityPort string
+}
+
+// ResolverAddress turns HOST[:PORT] into the host:port that Solvers takes.
+func ResolverAddress(address string) (string, error) {
+	if _, _, err := net.SplitHostPort(address); err != nil {
+		address = net.JoinHostPort(strings.Trim(address, "[]"), "53")
+	}
+	host, port, _ := net.SplitHostPort(address)
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" || strings.ContainsAny(host, "/ ") {
+		return "", errors.New("give a host with an optional port, such as 1.1.1.1 or 10.0.0.2:53")
+	}
+	return address, nil
 }
 
 func newResolver(address string) (resolver, error) {

@@ -19,6 +19,7 @@ import (
 
 // recorder is a Solver that publishes nothing.
 type recorder struct {
+	Solver
 	presented, cleaned []Record
 	failure            error
 }

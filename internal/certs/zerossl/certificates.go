@@ -52,12 +52,16 @@ func (c certificate) challenges() []dns.Challenge {
 
 func dnsName(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }
 
-// madeFrom reports whether c was ordered with the CSR of this digest, with
-// which the target of each CNAME begins.
+// madeFrom reports whether c was ordered with the CSR of this digest.
 func (c certificate) madeFrom(digest string) bool {
-	return slices.ContainsFunc(c.challenges(), func(c dns.Challenge) bool {
-		return strings.HasPrefix(strings.ReplaceAll(c.Record.Value, ".", ""), digest)
-	})
+	challenges := c.challenges()
+	return len(challenges) > 0 && !slices.ContainsFunc(challenges, func(c dns.Challenge) bool { return !proves(c.Record, digest) })
+}
+
+// proves reports whether a record is a validation record of the CSR of this
+// digest, with which its target begins.
+func proves(record dns.Record, digest string) bool {
+	return digest != "" && strings.HasPrefix(record.Name, "_") && strings.HasPrefix(strings.ReplaceAll(record.Value, ".", ""), digest)
 }
 
 func digestOf(csr *x509.CertificateRequest) string {

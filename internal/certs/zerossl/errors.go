@@ -44,6 +44,9 @@ func refused(err error, types ...string) bool {
 	return errors.As(err, &refusal) && slices.Contains(types, refusal.Type)
 }
 
+// Refused reports whether ZeroSSL gave an answer that asking again soon will not change.
+func Refused(err error) bool { return errors.As(err, new(*apiError)) && !early(err) && !transient(err) }
+
 // early reports whether a step has to wait for ZeroSSL or for DNS.
 func early(err error) bool {
 	return refused(err, "domain_control_validation_failed", "certificate_not_ready_to_validate",
@@ -62,7 +65,7 @@ func transient(err error) bool {
 // permanent reports whether ZeroSSL refuses the order itself. A fault of the
 // account is not such a refusal: once that is mended, the order goes on.
 func permanent(err error) bool {
-	return errors.As(err, new(*apiError)) && !early(err) && !transient(err) && !refused(err,
+	return Refused(err) && !refused(err,
 		"invalid_access_key", "inactive_user", "permission_denied", "certificate_limit_reached",
 		"duplicate_certificates_found", "cannot_issue_certificate_unpaid_upgrade_invoices",
 		"certificate_creation_locked_unpaid_invoices", "certificate_premium_not_allowed")

@@ -8,9 +8,11 @@ import (
 	"crypto/ecdsa"
 	"crypto/rsa"
 	"crypto/x509"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -42,18 +44,23 @@ type Env struct {
 	Resolver string
 	// Ambient lets a solver without a key use the credentials of this process.
 	Ambient bool
+	// Guarded is for saved progress that others can edit. An order or a record is
+	// then touched only if it was made from the CSR of the progress's Intent.
+	Guarded bool
 }
 
-type issuer struct {
+// Issuer is a certs.Issuer that can also take an order one Step at a time.
+type Issuer struct {
 	client  *client
 	solvers dns.Solvers
 	days    int
 	strict  bool
+	guarded bool
 }
 
 // Open returns the issuer that ref names, whose Secrets are in ref's namespace.
 // It calls neither ZeroSSL nor AWS. Faults in spec are api.Problems.
-func Open(ctx context.Context, ref api.Ref, spec zerosslapi.IssuerSpec, env Env) (certs.Issuer, error) {
+func Open(ctx context.Context, ref api.Ref, spec zerosslapi.IssuerSpec, env Env) (*Issuer, error) {
 	r := &dns01.Reader{Ref: ref, Secret: env.Secret}
 	key := r.Value(ctx, "spec.apiKeySecretRef", spec.APIKeySecretRef.Name, spec.APIKeySecretRef.Key)
 	if strings.ContainsFunc(key, func(c rune) bool { return c <= ' ' || c > '~' }) {
@@ -71,7 +78,8 @@ func Open(ctx context.Context, ref api.Ref, spec zerosslapi.IssuerSpec, env Env)
 	if err := r.Err(); err != nil {
 		return nil, err
 	}
-	return &issuer{
+	return &Issuer{
+		guarded: env.Guarded,
 		client:  newClient(server, key),
 		solvers: dns.Solvers{Choices: choices, Resolver: env.Resolver},
 		days:    days,
@@ -108,7 +116,20 @@ func solversOf(spec zerosslapi.IssuerSpec) []cmacme.ACMEChallengeSolver {
 	return solvers
 }
 
-func (i *issuer) Check(request certs.Request) error {
+// TryKey makes the cheapest call that needs the API key.
+func (i *Issuer) TryKey(ctx context.Context) error {
+	var list struct {
+		Results json.RawMessage `json:"results"`
+	}
+	err := i.client.call(ctx, http.MethodGet, "/certificates?limit=1", nil, &list)
+	if err == nil && list.Results == nil {
+		return fmt.Errorf("%s did not answer with ZeroSSL's JSON", i.client.server)
+	}
+	return err
+}
+
+// Check implements certs.Issuer. Given a CSR, it checks its key too.
+func (i *Issuer) Check(request certs.Request) error {
 	names := dns01.Names(request.Template)
 	switch {
 	case len(names) > 1 && slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, "*.") }):
@@ -116,7 +137,10 @@ func (i *issuer) Check(request certs.Request) error {
 	case !slices.Contains([]time.Duration{0, quarter * day, year * day}, request.Duration):
 		return fmt.Errorf("ZeroSSL issues for 90 days (2160h) or 365 (8760h), not %s; change or remove duration", request.Duration)
 	}
-	return dns01.Check(request.Template, i.solvers)
+	if err := dns01.Check(request.Template, i.solvers); err != nil || request.CSR == nil {
+		return err
+	}
+	return checkKey(request.CSR)
 }
 
 func checkKey(csr *x509.CertificateRequest) error {

@@ -20,25 +20,39 @@ const (
 
 // Present implements dns.Solver.
 func (s *solver) Present(ctx context.Context, records []dns.Record) error {
-	wanted, err := gather(records)
+	change, err := s.Submit(ctx, records)
 	if err != nil {
 		return err
 	}
-	zones := zoneCache{}
-	changes := make([]*types.ChangeInfo, len(wanted))
-	for i, e := range wanted {
-		if changes[i], err = s.apply(ctx, zones, e.name, e.add); err != nil {
-			return fmt.Errorf("adding the %s record %s to Route53: %w", e.kind, e.name, err)
-		}
-	}
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
-	for i, e := range wanted {
-		if err := s.awaitSync(ctx, changes[i]); err != nil {
-			return fmt.Errorf("waiting for Route53 to serve the %s record %s: %w", e.kind, e.name, err)
+	for attempt := 0; ; attempt++ {
+		if err := sleep(ctx, attempt); err != nil {
+			return fmt.Errorf("waiting for Route53 to serve the records: %w", err)
+		}
+		if served, err := change.Served(ctx); served || err != nil {
+			return err
 		}
 	}
-	return nil
+}
+
+// Submit implements dns.Solver.
+func (s *solver) Submit(ctx context.Context, records []dns.Record) (dns.Change, error) {
+	wanted, err := gather(records)
+	if err != nil {
+		return nil, err
+	}
+	zones, submitted := zoneCache{}, &submission{client: s.client}
+	for _, e := range wanted {
+		info, err := s.apply(ctx, zones, e.name, e.add)
+		if err != nil {
+			return nil, fmt.Errorf("adding the %s record %s to Route53: %w", e.kind, e.name, err)
+		}
+		if info != nil && info.Status != types.ChangeStatusInsync {
+			submitted.pending = append(submitted.pending, pendingChange{e, info.Id})
+		}
+	}
+	return submitted, nil
 }
 
 // CleanUp implements dns.Solver. It goes on after a failure, and does not wait
@@ -113,16 +127,28 @@ func (s *solver) read(ctx context.Context, zone, name string) ([]recordSet, erro
 	}
 }
 
-func (s *solver) awaitSync(ctx context.Context, change *types.ChangeInfo) error {
-	for attempt := 0; change != nil && change.Status != types.ChangeStatusInsync; attempt++ {
-		if err := sleep(ctx, attempt); err != nil {
-			return err
-		}
-		result, err := s.client.GetChange(ctx, &route53.GetChangeInput{Id: change.Id})
+// submission holds the changes that have not been seen INSYNC.
+type submission struct {
+	client  *route53.Client
+	pending []pendingChange
+}
+
+type pendingChange struct {
+	entry
+	id *string
+}
+
+// Served implements dns.Change.
+func (s *submission) Served(ctx context.Context) (bool, error) {
+	for ; len(s.pending) > 0; s.pending = s.pending[1:] {
+		next := s.pending[0]
+		result, err := s.client.GetChange(ctx, &route53.GetChangeInput{Id: next.id})
 		if err != nil {
-			return explain("GetChange", err)
+			return false, fmt.Errorf("waiting for Route53 to serve the %s record %s: %w", next.kind, next.name, explain("GetChange", err))
 		}
-		change = result.ChangeInfo
+		if result.ChangeInfo != nil && result.ChangeInfo.Status != types.ChangeStatusInsync {
+			return false, nil
+		}
 	}
-	return nil
+	return true, nil
 }
