@@ -3,6 +3,7 @@ package pipeline
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"path"
 	"regexp"
@@ -48,7 +49,14 @@ func holdsClearSecret(files map[string][]byte, name string) bool {
 
 // anyMapping looks at any depth, as a Secret may be in a List or a template.
 func anyMapping(node any, match func(map[string]any) bool) bool {
-	if mapping, ok := node.(map[string]any); ok && match(mapping) {
+	mapping, _ := node.(map[string]any)
+	if mixed, ok := node.(map[any]any); ok { // some key is no string
+		mapping = map[string]any{}
+		for key, value := range mixed {
+			mapping[fmt.Sprint(key)] = value
+		}
+	}
+	if match(mapping) {
 		return true
 	}
 	return slices.ContainsFunc(valuesOf(node), func(child any) bool { return anyMapping(child, match) })

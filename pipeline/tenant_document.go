@@ -68,6 +68,9 @@ func (r *runner) checkTenantRemote(field, url string, secret *bindery.SecretRef)
 }
 
 func (r *runner) checkTenantOutput(field string, output bindery.Output) {
+	if isArtifactOnly(output) {
+		return
+	}
 	r.checkTenantRemote(field+".git", output.Git.URL, output.Git.SecretRef)
 	r.refuseLocal(output.Git.Signing != nil && output.Git.Signing.KeyFile != "", field+".git.signing.keyFile", "put the key in a Secret, and name that in secretRef")
 	// Outputs on one branch log in as the first of them does.
