@@ -43,7 +43,7 @@ func testPipelineArtifact(t *testing.T, n pipelineTenant, b binderyController) {
 		t.Helper()
 		eventually(t, func() error {
 			if output, _ := n.tryKubectl(t, "", "get", "-n", n.name, "servicebindings.openchoreo.dev", "-o", "yaml"); !strings.Contains(output, image) {
-				return fmt.Errorf("Flux has not applied %s: %s", image, output)
+				return fmt.Errorf("the Bindings lack %s: %s", image, output)
 			}
 			return nil
 		})

@@ -209,8 +209,11 @@ func pipelineMetrics(t *testing.T, b binderyController) string {
 	t.Helper()
 	// The certificate is self-signed, and made at each start.
 	web := http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
-	response, err := web.Get("https://" + b.metricsAddr + "/metrics")
-	check(t, err)
+	var response *http.Response
+	eventually(t, func() (err error) {
+		response, err = web.Get("https://" + b.metricsAddr + "/metrics")
+		return err
+	})
 	body, err := io.ReadAll(response.Body)
 	check(t, errors.Join(err, response.Body.Close()))
 	return string(body)

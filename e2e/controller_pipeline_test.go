@@ -96,6 +96,8 @@ func testPipelineTriggers(t *testing.T, n pipelineTenant, b binderyController) {
 	const spec = "interval: 1h, " + pipelineFromFlux + pipelineToGit
 	n.define(spec)
 	n.expect(status.InProgressStatus, "DependencyNotReady")
+	n.apply(t, n.name, strings.Replace(fmt.Sprintf(fluxRepository, "source", n.url("source")), "spec: {", "spec: {suspend: true, ", 1))
+	n.expect(status.InProgressStatus, "DependencyNotReady: GitRepository/triggers/source has no artifact yet")
 	n.serveSource()
 	first := n.expect(status.CurrentStatus, "Applied revision main@sha1:").Status
 	if tip := n.inRepository("output", "rev-parse", "main"); first.Outputs[0].Commit != tip || first.Counts.Bindings != 1 {
@@ -103,7 +105,9 @@ func testPipelineTriggers(t *testing.T, n pipelineTenant, b binderyController) {
 	}
 
 	broken := n.release(map[string]string{"cart.yaml": strings.Replace(fmt.Sprintf(pipelineClaim, "2"), "workloadName", "workloadNaem", 1)})
-	if got := n.expect(status.FailedStatus, "workloadNaem").Status; got.LastAttemptedRevision != broken || got.LastAppliedRevision != first.LastAppliedRevision {
+	n.expect(status.FailedStatus, "workloadNaem")
+	// Conditions are patched a moment before the rest of the status.
+	if got := n.until(func(p *binderyv1.Pipeline) bool { return p.Status.LastAttemptedRevision == broken }).Status; got.LastAppliedRevision != first.LastAppliedRevision {
 		t.Errorf("stalled with %+v", got)
 	}
 	n.expect(status.CurrentStatus, n.release(map[string]string{"cart.yaml": fmt.Sprintf(pipelineClaim, "2")}))

@@ -62,6 +62,7 @@ func (r *runner) fetchAndBuildFor(ctx context.Context, why purpose) (*built, err
 	if err != nil {
 		return nil, err
 	}
+	r.report.Revision = src.revision // known even if the build fails, but for a folder
 	tree := &built{purpose: why, namespace: r.ref.Namespace, source: src}
 	err = r.stage("build", func(s *Stage) (err error) {
 		if tree.roots, err = r.roots(tree); err != nil {

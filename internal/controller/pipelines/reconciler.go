@@ -130,7 +130,7 @@ func (r *reconciler) run(ctx context.Context, p *bindery.Pipeline) (*pipeline.Re
 	case err == nil:
 	case ctx.Err() != nil:
 		err = loop.Retry(timedOutReason, fmt.Errorf("the run took longer than spec.timeout, %s: %w", timeout, err))
-	case slices.ContainsFunc(problems, isAbsence):
+	case slices.ContainsFunc(problems, isAbsence), len(problems) == 0 && strings.Contains(err.Error(), "has no artifact yet"):
 		err = loop.Wait(meta.DependencyNotReadyReason, "%s", err)
 	case apierrors.IsForbidden(err):
 		err = loop.Retry(accessDeniedReason, err)
