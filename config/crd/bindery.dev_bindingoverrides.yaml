@@ -200,6 +200,10 @@ spec:
               releaseState:
                 description: ReleaseState says whether the component runs in this
                   environment.
+                enum:
+                - Active
+                - Suspend
+                - Undeploy
                 type: string
               replicas:
                 description: Replicas takes the place of the number of pods.

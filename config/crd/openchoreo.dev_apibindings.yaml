@@ -60,8 +60,7 @@ spec:
               snapshot out, and picks the API's Class and state in the entry environment.
             properties:
               api:
-                description: APIDefinition says who may call what. Set the field that
-                  Type names.
+                description: API is the definition as it was when it was bound.
                 properties:
                   className:
                     description: ClassName names an APIClass, and defaults to default.
@@ -264,13 +263,17 @@ spec:
                 - type
                 type: object
               apiClassName:
+                description: APIClassName names the Class that holds its policies.
                 type: string
               apiName:
+                description: APIName names the API that is bound.
                 type: string
               environmentName:
+                description: EnvironmentName is where the API is served.
+                minLength: 1
                 type: string
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the component that serves the API.
                 properties:
                   componentName:
                     type: string
@@ -281,6 +284,7 @@ spec:
                 - projectName
                 type: object
               probes:
+                description: Probes are the Claim's.
                 items:
                   description: |-
                     Probe is a test of a Binding's live objects. It adds to their built-in
@@ -290,8 +294,11 @@ spec:
                       description: |-
                         CUE is the body of a status probe, such as
                         "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      minLength: 1
                       type: string
                     name:
+                      description: Name is unique in its list, and holds no slash.
+                      pattern: ^[^/]+$
                       type: string
                   required:
                   - cue
@@ -299,9 +306,15 @@ spec:
                   type: object
                 type: array
               releaseState:
-                description: ReleaseState says whether a Binding runs.
+                description: 'ReleaseState stays in its environment: it outlives runs
+                  and promotions.'
+                enum:
+                - Active
+                - Suspend
+                - Undeploy
                 type: string
               version:
+                description: Version goes in the API's path at a gateway.
                 type: string
             required:
             - apiClassName

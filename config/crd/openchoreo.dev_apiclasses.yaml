@@ -54,6 +54,7 @@ spec:
                       description: Message tells a developer what to do about a violation.
                       type: string
                     name:
+                      description: Name is given in the message about a violation.
                       type: string
                     rule:
                       description: |-
@@ -66,24 +67,25 @@ spec:
                   type: object
                 type: array
               graphqlPolicy:
-                description: |-
-                  LevelPolicies holds a policy for each exposure level. A level's policy is
-                  merged over Defaults field by field; lists replace.
+                description: GraphQLPolicy is for GraphQL APIs.
                 properties:
                   defaults:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Defaults applies at both gateways.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -94,10 +96,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -111,6 +116,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -122,47 +128,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -172,9 +194,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -189,12 +213,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -209,6 +239,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -216,11 +250,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -256,19 +291,22 @@ spec:
                         type: object
                     type: object
                   organization:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Organization applies at the organization's gateway.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -279,10 +317,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -296,6 +337,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -307,47 +349,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -357,9 +415,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -374,12 +434,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -394,6 +460,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -401,11 +471,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -441,19 +512,22 @@ spec:
                         type: object
                     type: object
                   public:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Public applies at the public gateway.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -464,10 +538,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -481,6 +558,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -492,47 +570,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -542,9 +636,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -559,12 +655,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -579,6 +681,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -586,11 +692,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -627,24 +734,25 @@ spec:
                     type: object
                 type: object
               grpcPolicy:
-                description: |-
-                  LevelPolicies holds a policy for each exposure level. A level's policy is
-                  merged over Defaults field by field; lists replace.
+                description: GRPCPolicy is for gRPC APIs.
                 properties:
                   defaults:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Defaults applies at both gateways.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -655,10 +763,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -672,6 +783,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -683,47 +795,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -733,9 +861,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -750,12 +880,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -770,6 +906,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -777,11 +917,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -817,19 +958,22 @@ spec:
                         type: object
                     type: object
                   organization:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Organization applies at the organization's gateway.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -840,10 +984,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -857,6 +1004,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -868,47 +1016,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -918,9 +1082,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -935,12 +1101,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -955,6 +1127,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -962,11 +1138,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -1002,19 +1179,22 @@ spec:
                         type: object
                     type: object
                   public:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Public applies at the public gateway.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -1025,10 +1205,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -1042,6 +1225,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -1053,47 +1237,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -1103,9 +1303,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1120,12 +1322,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1140,6 +1348,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -1147,11 +1359,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -1198,8 +1411,11 @@ spec:
                       description: |-
                         CUE is the body of a status probe, such as
                         "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      minLength: 1
                       type: string
                     name:
+                      description: Name is unique in its list, and holds no slash.
+                      pattern: ^[^/]+$
                       type: string
                   required:
                   - cue
@@ -1207,24 +1423,26 @@ spec:
                   type: object
                 type: array
               restPolicy:
-                description: |-
-                  LevelPolicies holds a policy for each exposure level. A level's policy is
-                  merged over Defaults field by field; lists replace.
+                description: RESTPolicy is for REST APIs, and for the types without
+                  their own.
                 properties:
                   defaults:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Defaults applies at both gateways.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -1235,10 +1453,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -1252,6 +1473,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -1263,47 +1485,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -1313,9 +1551,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1330,12 +1570,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1350,6 +1596,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -1357,11 +1607,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -1397,19 +1648,22 @@ spec:
                         type: object
                     type: object
                   organization:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Organization applies at the organization's gateway.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -1420,10 +1674,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -1437,6 +1694,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -1448,47 +1706,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -1498,9 +1772,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1515,12 +1791,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1535,6 +1817,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -1542,11 +1828,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or
@@ -1582,19 +1869,22 @@ spec:
                         type: object
                     type: object
                   public:
-                    description: APIPolicy is what a gateway enforces on one route.
+                    description: Public applies at the public gateway.
                     properties:
                       authentication:
                         description: Authentication says how callers prove who they
                           are.
                         properties:
                           apikey:
-                            description: APIKey says where callers send their key,
-                              and which keys are valid.
+                            description: APIKey is for the type apikey.
                             properties:
                               header:
+                                description: Header names the header that carries
+                                  the key.
                                 type: string
                               queryParam:
+                                description: QueryParam names the query parameter
+                                  that carries the key.
                                 type: string
                               secretName:
                                 description: SecretName names a Secret or SecretReference
@@ -1605,10 +1895,13 @@ spec:
                             description: JWT says which tokens are valid.
                             properties:
                               audience:
+                                description: Audience holds the values of which a
+                                  token's aud needs one.
                                 items:
                                   type: string
                                 type: array
                               issuer:
+                                description: Issuer must equal a token's iss.
                                 type: string
                               jwks:
                                 description: JWKS is the URL of the signing keys.
@@ -1622,6 +1915,7 @@ spec:
                               needs.
                             properties:
                               scopes:
+                                description: Scopes must all be in a token.
                                 items:
                                   type: string
                                 type: array
@@ -1633,47 +1927,63 @@ spec:
                           type:
                             description: Type is jwt, apikey, or oauth2, whose tokens
                               are checked as JWTs.
+                            enum:
+                            - jwt
+                            - apikey
+                            - oauth2
                             type: string
                         required:
                         - type
                         type: object
                       circuitBreaker:
-                        description: CircuitBreaker caps the load on a backend.
+                        description: CircuitBreaker caps the load on the backend.
                         properties:
                           enabled:
+                            description: Enabled turns the limits on.
                             type: boolean
                           maxConnections:
+                            description: MaxConnections caps the connections to the
+                              backend.
                             format: int32
                             type: integer
                           maxParallelRequests:
+                            description: MaxParallelRequests caps the requests under
+                              way.
                             format: int32
                             type: integer
                           maxParallelRetries:
+                            description: MaxParallelRetries caps the retries under
+                              way.
                             format: int32
                             type: integer
                           maxPendingRequests:
+                            description: MaxPendingRequests caps the requests that
+                              wait for a connection.
                             format: int32
                             type: integer
                         required:
                         - enabled
                         type: object
                       cors:
-                        description: CORS says which other sites' pages may call the
-                          API.
+                        description: CORS says which other sites' pages may call.
                         properties:
                           allowHeaders:
+                            description: AllowHeaders are those that a page may send.
                             items:
                               type: string
                             type: array
                           allowMethods:
+                            description: AllowMethods are those that a page may use.
                             items:
                               type: string
                             type: array
                           allowOrigins:
+                            description: AllowOrigins are such as https://example.com.
                             items:
                               type: string
                             type: array
                           exposeHeaders:
+                            description: ExposeHeaders are those that a page may read.
                             items:
                               type: string
                             type: array
@@ -1683,9 +1993,11 @@ spec:
                             type: integer
                         type: object
                       mediation:
-                        description: Mediation changes headers on the way in and out.
+                        description: Mediation changes headers.
                         properties:
                           requestTransformations:
+                            description: RequestTransformations apply on the way to
+                              the backend.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1700,12 +2012,18 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
                               type: object
                             type: array
                           responseTransformations:
+                            description: ResponseTransformations apply on the way
+                              back.
                             items:
                               description: Transformation changes headers.
                               properties:
@@ -1720,6 +2038,10 @@ spec:
                                   type: object
                                 type:
                                   description: Type is addHeader, setHeader or removeHeader.
+                                  enum:
+                                  - addHeader
+                                  - setHeader
+                                  - removeHeader
                                   type: string
                               required:
                               - type
@@ -1727,11 +2049,12 @@ spec:
                             type: array
                         type: object
                       rateLimit:
-                        description: RateLimit caps the requests that each gateway
-                          replica lets through.
+                        description: RateLimit caps the requests.
                         properties:
                           requests:
+                            description: Requests is how many pass in each Window.
                             format: int64
+                            minimum: 1
                             type: integer
                           window:
                             description: Window is a duration such as 1s, 1m, 1h or

@@ -340,8 +340,11 @@ spec:
                           description: |-
                             CUE is the body of a status probe, such as
                             "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                          minLength: 1
                           type: string
                         name:
+                          description: Name is unique in its list, and holds no slash.
+                          pattern: ^[^/]+$
                           type: string
                       required:
                       - cue
@@ -378,8 +381,11 @@ spec:
                           description: |-
                             CUE is the body of a status probe, such as
                             "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                          minLength: 1
                           type: string
                         name:
+                          description: Name is unique in its list, and holds no slash.
+                          pattern: ^[^/]+$
                           type: string
                       required:
                       - cue
@@ -628,8 +634,11 @@ spec:
                           description: |-
                             CUE is the body of a status probe, such as
                             "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                          minLength: 1
                           type: string
                         name:
+                          description: Name is unique in its list, and holds no slash.
+                          pattern: ^[^/]+$
                           type: string
                       required:
                       - cue
@@ -706,8 +715,11 @@ spec:
                           description: |-
                             CUE is the body of a status probe, such as
                             "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                          minLength: 1
                           type: string
                         name:
+                          description: Name is unique in its list, and holds no slash.
+                          pattern: ^[^/]+$
                           type: string
                       required:
                       - cue

@@ -42,22 +42,29 @@ spec:
             description: ConfigurationGroupSpec holds the keys of a group.
             properties:
               configurations:
+                description: Configurations holds the keys and their values.
                 items:
                   description: Configuration is one key with its values.
                   properties:
                     key:
+                      description: Key is what a configurationGroupRef names.
                       type: string
                     values:
+                      description: Values holds the key's value in each environment.
                       items:
                         description: |-
                           ConfigurationValue is a key's value in an environment, in a group of them,
                           or, with neither set, in all others. The most specific one wins.
                         properties:
                           environment:
+                            description: Environment limits the value to one environment.
                             type: string
                           environmentGroupRef:
+                            description: EnvironmentGroupRef limits it to one of the
+                              environmentGroups.
                             type: string
                           value:
+                            description: Value is plain text, and so not for secrets.
                             type: string
                           vaultKey:
                             description: VaultKey names an entry of the DataPlane's
@@ -71,15 +78,18 @@ spec:
                   type: object
                 type: array
               environmentGroups:
+                description: EnvironmentGroups name the environments that share values.
                 items:
                   description: EnvironmentGroup names several environments that share
                     values.
                   properties:
                     environments:
+                      description: Environments are the members.
                       items:
                         type: string
                       type: array
                     name:
+                      description: Name is what an environmentGroupRef names.
                       type: string
                   required:
                   - environments

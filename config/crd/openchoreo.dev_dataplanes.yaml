@@ -52,8 +52,7 @@ spec:
                 description: ClusterDomain defaults to cluster.local.
                 type: string
               gateway:
-                description: DataPlaneGateway names the Gateways, which are the user's,
-                  and their domains.
+                description: Gateway names the Gateways and their domains.
                 properties:
                   organization:
                     description: Organization defaults to gateway-internal in openchoreo-data-plane.
@@ -66,8 +65,12 @@ spec:
                         description: MinTLSVersion declares what the Gateway enforces.
                         type: string
                       name:
+                        description: Name is the Gateway's.
+                        minLength: 1
                         type: string
                       namespace:
+                        description: Namespace holds the Gateway.
+                        minLength: 1
                         type: string
                       proxyNamespace:
                         description: |-
@@ -79,6 +82,9 @@ spec:
                     - namespace
                     type: object
                   organizationVirtualHost:
+                    description: OrganizationVirtualHost is the domain of Organization
+                      routes.
+                    minLength: 1
                     type: string
                   public:
                     description: Public defaults to gateway-external in openchoreo-data-plane.
@@ -91,8 +97,12 @@ spec:
                         description: MinTLSVersion declares what the Gateway enforces.
                         type: string
                       name:
+                        description: Name is the Gateway's.
+                        minLength: 1
                         type: string
                       namespace:
+                        description: Namespace holds the Gateway.
+                        minLength: 1
                         type: string
                       proxyNamespace:
                         description: |-
@@ -104,6 +114,8 @@ spec:
                     - namespace
                     type: object
                   publicVirtualHost:
+                    description: PublicVirtualHost is the domain of Public routes.
+                    minLength: 1
                     type: string
                 required:
                 - organizationVirtualHost
@@ -141,6 +153,7 @@ spec:
                   read.
                 properties:
                   name:
+                    description: Name is the ClusterSecretStore's.
                     type: string
                 required:
                 - name

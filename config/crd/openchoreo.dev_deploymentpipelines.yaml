@@ -44,12 +44,18 @@ spec:
             description: DeploymentPipelineSpec holds the edges between environments.
             properties:
               promotionPaths:
+                description: PromotionPaths holds the edges, by the environment that
+                  they leave.
                 items:
                   description: PromotionPath holds the edges that leave one environment.
                   properties:
                     sourceEnvironmentRef:
+                      description: SourceEnvironmentRef names the environment that
+                        is promoted from.
                       type: string
                     targetEnvironmentRefs:
+                      description: TargetEnvironmentRefs name those that it is promoted
+                        to.
                       items:
                         description: PromotionTarget is the end of an edge.
                         properties:
@@ -58,6 +64,7 @@ spec:
                               RequiresApproval.
                             type: boolean
                           name:
+                            description: Name is the Environment's.
                             type: string
                           requireHealthy:
                             description: |-

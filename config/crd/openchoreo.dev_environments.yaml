@@ -62,6 +62,7 @@ spec:
                       description: Message tells a developer what to do about a violation.
                       type: string
                     name:
+                      description: Name is given in the message about a violation.
                       type: string
                     rule:
                       description: |-
@@ -77,8 +78,8 @@ spec:
                 description: DataPlaneRef defaults to default.
                 type: string
               gateway:
-                description: EnvironmentGateway holds an environment's part of its
-                  hosts and keys.
+                description: Gateway holds the environment's part of its hosts and
+                  keys.
                 properties:
                   dnsPrefix:
                     description: |-
@@ -86,13 +87,14 @@ spec:
                       environment's name.
                     type: string
                   security:
-                    description: GatewaySecurity holds the defaults for authentication.
+                    description: Security holds the defaults for authentication.
                     properties:
                       remoteJwks:
                         description: RemoteJWKS serves the APIClasses that name no
-                          signing keys of their own.
+                          signing keys.
                         properties:
                           uri:
+                            description: URI is the URL of the signing keys.
                             type: string
                         required:
                         - uri
@@ -116,6 +118,7 @@ spec:
                     description: Kind is ClusterIssuer, the default, or Issuer.
                     type: string
                   name:
+                    description: Name is the issuer's.
                     type: string
                 required:
                 - name

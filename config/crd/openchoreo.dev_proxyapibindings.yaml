@@ -262,6 +262,7 @@ spec:
                   required:
                   - type
                   type: object
+                description: APIs holds the APIs by name.
                 type: object
               className:
                 description: |-
@@ -273,9 +274,12 @@ spec:
                   name.
                 type: boolean
               environment:
+                description: Environment is where the Binding runs. Its name ends
+                  in it.
+                minLength: 1
                 type: string
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the project and the component.
                 properties:
                   componentName:
                     type: string
@@ -296,8 +300,11 @@ spec:
                       description: |-
                         CUE is the body of a status probe, such as
                         "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      minLength: 1
                       type: string
                     name:
+                      description: Name is unique in its list, and holds no slash.
+                      pattern: ^[^/]+$
                       type: string
                   required:
                   - cue
@@ -307,6 +314,10 @@ spec:
               releaseState:
                 description: 'ReleaseState stays in its environment: it outlives runs
                   and promotions.'
+                enum:
+                - Active
+                - Suspend
+                - Undeploy
                 type: string
               track:
                 description: Track is the DeploymentTrack that this Binding runs.

@@ -42,6 +42,7 @@ spec:
             description: ProxyAPIClassSpec holds the settings of a ProxyAPI's routes.
             properties:
               constraints:
+                description: Constraints apply to every Binding of the Class.
                 items:
                   description: Constraint is a rule on what a Binding renders to,
                     overrides included.
@@ -50,6 +51,7 @@ spec:
                       description: Message tells a developer what to do about a violation.
                       type: string
                     name:
+                      description: Name is given in the message about a violation.
                       type: string
                     rule:
                       description: |-
@@ -72,8 +74,11 @@ spec:
                       description: |-
                         CUE is the body of a status probe, such as
                         "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      minLength: 1
                       type: string
                     name:
+                      description: Name is unique in its list, and holds no slash.
+                      pattern: ^[^/]+$
                       type: string
                   required:
                   - cue
@@ -83,6 +88,9 @@ spec:
               timeout:
                 description: Timeout bounds each REST or GraphQL request.
                 type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 30s or 1h
+                  rule: duration(self) >= duration('0s')
             type: object
         type: object
     served: true

@@ -65,15 +65,19 @@ spec:
                   to a Class reaches every environment.
                 type: string
               cronSchedule:
+                description: CronSchedule takes the place of the Class's schedule.
                 type: string
               defaultTrack:
                 description: DefaultTrack marks the track that keeps the Claim's plain
                   name.
                 type: boolean
               environment:
+                description: Environment is where the Binding runs. Its name ends
+                  in it.
+                minLength: 1
                 type: string
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the project and the component.
                 properties:
                   componentName:
                     type: string
@@ -94,8 +98,11 @@ spec:
                       description: |-
                         CUE is the body of a status probe, such as
                         "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      minLength: 1
                       type: string
                     name:
+                      description: Name is unique in its list, and holds no slash.
+                      pattern: ^[^/]+$
                       type: string
                   required:
                   - cue
@@ -105,13 +112,16 @@ spec:
               releaseState:
                 description: 'ReleaseState stays in its environment: it outlives runs
                   and promotions.'
+                enum:
+                - Active
+                - Suspend
+                - Undeploy
                 type: string
               track:
                 description: Track is the DeploymentTrack that this Binding runs.
                 type: string
               workloadSpec:
-                description: WorkloadTemplate is the part of a Workload that a Binding
-                  keeps a snapshot of.
+                description: WorkloadSpec is the Workload as it was when it was bound.
                 properties:
                   connections:
                     additionalProperties:

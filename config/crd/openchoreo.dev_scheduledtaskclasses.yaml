@@ -48,6 +48,7 @@ spec:
                   it they are also ceilings.
                 type: boolean
               constraints:
+                description: Constraints apply to every Binding of the Class.
                 items:
                   description: Constraint is a rule on what a Binding renders to,
                     overrides included.
@@ -56,6 +57,7 @@ spec:
                       description: Message tells a developer what to do about a violation.
                       type: string
                     name:
+                      description: Name is given in the message about a violation.
                       type: string
                     rule:
                       description: |-
@@ -84,8 +86,11 @@ spec:
                       description: |-
                         CUE is the body of a status probe, such as
                         "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      minLength: 1
                       type: string
                     name:
+                      description: Name is unique in its list, and holds no slash.
+                      pattern: ^[^/]+$
                       type: string
                   required:
                   - cue

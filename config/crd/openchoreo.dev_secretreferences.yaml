@@ -44,6 +44,7 @@ spec:
               is used.
             properties:
               data:
+                description: Data holds the keys of the Secret.
                 items:
                   description: SecretData maps one key of the Secret to an entry of
                     the store.
@@ -56,15 +57,19 @@ spec:
                             the store holds encoded.
                           type: string
                         key:
+                          description: Key names the entry.
                           type: string
                         property:
+                          description: Property picks one field of it.
                           type: string
                         version:
+                          description: Version defaults to the latest.
                           type: string
                       required:
                       - key
                       type: object
                     secretKey:
+                      description: SecretKey is the key in the Kubernetes Secret.
                       type: string
                   required:
                   - secretKey
@@ -84,6 +89,9 @@ spec:
               refreshInterval:
                 description: RefreshInterval defaults to 1h.
                 type: string
+                x-kubernetes-validations:
+                - message: must be a duration such as 30s or 1h
+                  rule: duration(self) >= duration('0s')
               secretName:
                 description: |-
                   SecretName says that the secret is put in each namespace that uses it
@@ -93,23 +101,26 @@ spec:
                 description: SecretStoreRef defaults to the DataPlane's.
                 properties:
                   name:
+                    description: Name is the ClusterSecretStore's.
                     type: string
                 required:
                 - name
                 type: object
               template:
-                description: SecretTemplate shapes the Kubernetes Secret.
+                description: Template shapes the Kubernetes Secret.
                 properties:
                   metadata:
-                    description: SecretMetadata goes on the Kubernetes Secret.
+                    description: Metadata goes on the Secret.
                     properties:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Annotations go on the Secret.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Labels go on the Secret.
                         type: object
                     type: object
                   type:

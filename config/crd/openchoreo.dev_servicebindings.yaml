@@ -263,6 +263,7 @@ spec:
                   required:
                   - type
                   type: object
+                description: APIs holds the APIs by name.
                 type: object
               className:
                 description: |-
@@ -274,9 +275,12 @@ spec:
                   name.
                 type: boolean
               environment:
+                description: Environment is where the Binding runs. Its name ends
+                  in it.
+                minLength: 1
                 type: string
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the project and the component.
                 properties:
                   componentName:
                     type: string
@@ -297,8 +301,11 @@ spec:
                       description: |-
                         CUE is the body of a status probe, such as
                         "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+                      minLength: 1
                       type: string
                     name:
+                      description: Name is unique in its list, and holds no slash.
+                      pattern: ^[^/]+$
                       type: string
                   required:
                   - cue
@@ -308,16 +315,21 @@ spec:
               releaseState:
                 description: 'ReleaseState stays in its environment: it outlives runs
                   and promotions.'
+                enum:
+                - Active
+                - Suspend
+                - Undeploy
                 type: string
               replicas:
+                description: Replicas takes the place of the Class's number of pods.
                 format: int32
+                minimum: 0
                 type: integer
               track:
                 description: Track is the DeploymentTrack that this Binding runs.
                 type: string
               workloadSpec:
-                description: WorkloadTemplate is the part of a Workload that a Binding
-                  keeps a snapshot of.
+                description: WorkloadSpec is the Workload as it was when it was bound.
                 properties:
                   connections:
                     additionalProperties:

@@ -97,7 +97,8 @@ func TestCheck(t *testing.T) {
 		{doc("DeploymentPipeline", "promotionPaths: [{sourceEnvironmentRef: a, targetEnvironmentRefs: [{name: a}]}]"), "has no entry environment"},
 		{doc("DeploymentPipeline", "promotionPaths: [{sourceEnvironmentRef: a}, {sourceEnvironmentRef: b}]"), "several entry environments (a, b)"},
 		{doc("ConfigurationGroup", "configurations: [{key: a, values: [{environmentGroupRef: b}, {value: a, vaultKey: b}]}]"), "no environment group\nvalue or vaultKey"},
-		{doc("SecretReference", "data: []"), "spec.data: is required"},
+		{doc("SecretReference", "data: [], refreshInterval: -1h"), "spec.data: is required\nmust not be negative"},
+		{doc("DataPlane", "gateway: {publicVirtualHost: a, organizationVirtualHost: b}, kubeConfig: {secretRef: {name: A, key: a/b}}"), "secretRef.key\nsecretRef.name"},
 		{doc("BindingOverride", owner+"environment: a, releaseState: Suspended, hostnames: [a, a]"), "is given twice\n" + `did you mean "Suspend"?`},
 		{doc("ServiceBinding", owner+"environment: staging, workloadSpec: {containers: {main: {image: a}}}"), `must end in "-staging"`},
 	} {

@@ -131,6 +131,9 @@ func (c *checker) secretReference(name string, spec openchoreo.SecretReferenceSp
 	if spec.SecretName != "" {
 		c.name("spec.secretName", spec.SecretName)
 	}
+	if spec.RefreshInterval != nil && spec.RefreshInterval.Duration < 0 {
+		c.errorf("spec.refreshInterval", "must not be negative")
+	}
 	if len(spec.Data) == 0 {
 		c.errorf("spec.data", "is required")
 	}

@@ -17,9 +17,12 @@ type APIClass struct {
 // APIClassSpec holds the policies for each type of API. A type without its
 // own takes RESTPolicy, so that changing an API's type cannot open it.
 type APIClassSpec struct {
-	RESTPolicy    *LevelPolicies `json:"restPolicy,omitempty"`
+	// RESTPolicy is for REST APIs, and for the types without their own.
+	RESTPolicy *LevelPolicies `json:"restPolicy,omitempty"`
+	// GraphQLPolicy is for GraphQL APIs.
 	GraphQLPolicy *LevelPolicies `json:"graphqlPolicy,omitempty"`
-	GRPCPolicy    *LevelPolicies `json:"grpcPolicy,omitempty"`
+	// GRPCPolicy is for gRPC APIs.
+	GRPCPolicy *LevelPolicies `json:"grpcPolicy,omitempty"`
 	// Constraints apply to every Binding with an API of this Class.
 	Constraints []Constraint `json:"constraints,omitempty"`
 	// Probes apply to every Binding with an API of this Class.
@@ -29,23 +32,34 @@ type APIClassSpec struct {
 // LevelPolicies holds a policy for each exposure level. A level's policy is
 // merged over Defaults field by field; lists replace.
 type LevelPolicies struct {
-	Defaults     *APIPolicy `json:"defaults,omitempty"`
-	Public       *APIPolicy `json:"public,omitempty"`
+	// Defaults applies at both gateways.
+	Defaults *APIPolicy `json:"defaults,omitempty"`
+	// Public applies at the public gateway.
+	Public *APIPolicy `json:"public,omitempty"`
+	// Organization applies at the organization's gateway.
 	Organization *APIPolicy `json:"organization,omitempty"`
 }
 
 // APIPolicy is what a gateway enforces on one route.
 type APIPolicy struct {
-	RateLimit      *RateLimit      `json:"rateLimit,omitempty"`
+	// RateLimit caps the requests.
+	RateLimit *RateLimit `json:"rateLimit,omitempty"`
+	// Authentication says how callers prove who they are.
 	Authentication *Authentication `json:"authentication,omitempty"`
-	CORS           *CORS           `json:"cors,omitempty"`
-	Security       *Security       `json:"security,omitempty"`
+	// CORS says which other sites' pages may call.
+	CORS *CORS `json:"cors,omitempty"`
+	// Security limits where requests come from and how.
+	Security *Security `json:"security,omitempty"`
+	// CircuitBreaker caps the load on the backend.
 	CircuitBreaker *CircuitBreaker `json:"circuitBreaker,omitempty"`
-	Mediation      *Mediation      `json:"mediation,omitempty"`
+	// Mediation changes headers.
+	Mediation *Mediation `json:"mediation,omitempty"`
 }
 
 // RateLimit caps the requests that each gateway replica lets through.
 type RateLimit struct {
+	// Requests is how many pass in each Window.
+	// +kubebuilder:validation:Minimum=1
 	Requests int64 `json:"requests"`
 	// Window is a duration such as 1s, 1m, 1h or 24h.
 	Window string `json:"window"`
@@ -54,23 +68,31 @@ type RateLimit struct {
 // Authentication says how callers prove who they are.
 type Authentication struct {
 	// Type is jwt, apikey, or oauth2, whose tokens are checked as JWTs.
-	Type   string  `json:"type"`
-	JWT    *JWT    `json:"jwt,omitempty"`
+	// +kubebuilder:validation:Enum=jwt;apikey;oauth2
+	Type string `json:"type"`
+	// JWT says which tokens are valid.
+	JWT *JWT `json:"jwt,omitempty"`
+	// APIKey is for the type apikey.
 	APIKey *APIKey `json:"apikey,omitempty"`
+	// OAuth2 holds the scopes that every token needs.
 	OAuth2 *OAuth2 `json:"oauth2,omitempty"`
 }
 
 // JWT says which tokens are valid.
 type JWT struct {
 	// JWKS is the URL of the signing keys. It defaults to the Environment's.
-	JWKS     string   `json:"jwks,omitempty"`
-	Issuer   string   `json:"issuer"`
+	JWKS string `json:"jwks,omitempty"`
+	// Issuer must equal a token's iss.
+	Issuer string `json:"issuer"`
+	// Audience holds the values of which a token's aud needs one.
 	Audience []string `json:"audience,omitempty"`
 }
 
 // APIKey says where callers send their key, and which keys are valid.
 type APIKey struct {
-	Header     string `json:"header,omitempty"`
+	// Header names the header that carries the key.
+	Header string `json:"header,omitempty"`
+	// QueryParam names the query parameter that carries the key.
 	QueryParam string `json:"queryParam,omitempty"`
 	// SecretName names a Secret or SecretReference with a key for each client.
 	SecretName string `json:"secretName,omitempty"`
@@ -79,15 +101,20 @@ type APIKey struct {
 // OAuth2 holds the scopes that every token needs.
 type OAuth2 struct {
 	// TokenURL tells callers where to get a token. It annotates the route.
-	TokenURL string   `json:"tokenUrl,omitempty"`
-	Scopes   []string `json:"scopes,omitempty"`
+	TokenURL string `json:"tokenUrl,omitempty"`
+	// Scopes must all be in a token.
+	Scopes []string `json:"scopes,omitempty"`
 }
 
 // CORS says which other sites' pages may call the API.
 type CORS struct {
-	AllowOrigins  []string `json:"allowOrigins,omitempty"`
-	AllowMethods  []string `json:"allowMethods,omitempty"`
-	AllowHeaders  []string `json:"allowHeaders,omitempty"`
+	// AllowOrigins are such as https://example.com.
+	AllowOrigins []string `json:"allowOrigins,omitempty"`
+	// AllowMethods are those that a page may use.
+	AllowMethods []string `json:"allowMethods,omitempty"`
+	// AllowHeaders are those that a page may send.
+	AllowHeaders []string `json:"allowHeaders,omitempty"`
+	// ExposeHeaders are those that a page may read.
 	ExposeHeaders []string `json:"exposeHeaders,omitempty"`
 	// MaxAge is in seconds.
 	MaxAge *int32 `json:"maxAge,omitempty"`
@@ -107,22 +134,30 @@ type Security struct {
 
 // CircuitBreaker caps the load on a backend.
 type CircuitBreaker struct {
-	Enabled             bool   `json:"enabled"`
-	MaxConnections      *int32 `json:"maxConnections,omitempty"`
-	MaxPendingRequests  *int32 `json:"maxPendingRequests,omitempty"`
+	// Enabled turns the limits on.
+	Enabled bool `json:"enabled"`
+	// MaxConnections caps the connections to the backend.
+	MaxConnections *int32 `json:"maxConnections,omitempty"`
+	// MaxPendingRequests caps the requests that wait for a connection.
+	MaxPendingRequests *int32 `json:"maxPendingRequests,omitempty"`
+	// MaxParallelRequests caps the requests under way.
 	MaxParallelRequests *int32 `json:"maxParallelRequests,omitempty"`
-	MaxParallelRetries  *int32 `json:"maxParallelRetries,omitempty"`
+	// MaxParallelRetries caps the retries under way.
+	MaxParallelRetries *int32 `json:"maxParallelRetries,omitempty"`
 }
 
 // Mediation changes headers on the way in and out.
 type Mediation struct {
-	RequestTransformations  []Transformation `json:"requestTransformations,omitempty"`
+	// RequestTransformations apply on the way to the backend.
+	RequestTransformations []Transformation `json:"requestTransformations,omitempty"`
+	// ResponseTransformations apply on the way back.
 	ResponseTransformations []Transformation `json:"responseTransformations,omitempty"`
 }
 
 // Transformation changes headers.
 type Transformation struct {
 	// Type is addHeader, setHeader or removeHeader.
+	// +kubebuilder:validation:Enum=addHeader;setHeader;removeHeader
 	Type string `json:"type"`
 	// Headers holds the names and values to add or set.
 	Headers map[string]string `json:"headers,omitempty"`

@@ -5,6 +5,7 @@ import (
 )
 
 // ReleaseState says whether a Binding runs.
+// +kubebuilder:validation:Enum=Active;Suspend;Undeploy
 type ReleaseState string
 
 // The release states. The empty state is Active.
@@ -17,7 +18,10 @@ const (
 // Placement holds the fields of every Binding of a component. A Binding is
 // named <claim>[-<track>]-<environment>.
 type Placement struct {
-	Owner       Owner  `json:"owner"`
+	// Owner names the project and the component.
+	Owner Owner `json:"owner"`
+	// Environment is where the Binding runs. Its name ends in it.
+	// +kubebuilder:validation:MinLength=1
 	Environment string `json:"environment"`
 	// ClassName is looked up when the Binding is rendered, so that one edit
 	// to a Class reaches every environment.
@@ -52,10 +56,14 @@ type ServiceBinding struct {
 
 // ServiceBindingSpec is the snapshot of a Service.
 type ServiceBindingSpec struct {
-	Placement    `json:",inline"`
-	WorkloadSpec WorkloadTemplate         `json:"workloadSpec"`
-	Replicas     *int32                   `json:"replicas,omitempty"`
-	APIs         map[string]APIDefinition `json:"apis,omitempty"`
+	Placement `json:",inline"`
+	// WorkloadSpec is the Workload as it was when it was bound.
+	WorkloadSpec WorkloadTemplate `json:"workloadSpec"`
+	// Replicas takes the place of the Class's number of pods.
+	// +kubebuilder:validation:Minimum=0
+	Replicas *int32 `json:"replicas,omitempty"`
+	// APIs holds the APIs by name.
+	APIs map[string]APIDefinition `json:"apis,omitempty"`
 }
 
 // WebApplicationBinding is a WebApplication and its Workload as one
@@ -79,10 +87,14 @@ type WebApplicationBinding struct {
 
 // WebApplicationBindingSpec is the snapshot of a WebApplication.
 type WebApplicationBindingSpec struct {
-	Placement    `json:",inline"`
+	Placement `json:",inline"`
+	// WorkloadSpec is the Workload as it was when it was bound.
 	WorkloadSpec WorkloadTemplate `json:"workloadSpec"`
-	Replicas     *int32           `json:"replicas,omitempty"`
-	Endpoint     string           `json:"endpoint,omitempty"`
+	// Replicas takes the place of the Class's number of pods.
+	// +kubebuilder:validation:Minimum=0
+	Replicas *int32 `json:"replicas,omitempty"`
+	// Endpoint names the Workload's endpoint to publish.
+	Endpoint string `json:"endpoint,omitempty"`
 }
 
 // ScheduledTaskBinding is a ScheduledTask and its Workload as one environment
@@ -106,9 +118,11 @@ type ScheduledTaskBinding struct {
 
 // ScheduledTaskBindingSpec is the snapshot of a ScheduledTask.
 type ScheduledTaskBindingSpec struct {
-	Placement    `json:",inline"`
+	Placement `json:",inline"`
+	// WorkloadSpec is the Workload as it was when it was bound.
 	WorkloadSpec WorkloadTemplate `json:"workloadSpec"`
-	CronSchedule string           `json:"cronSchedule,omitempty"`
+	// CronSchedule takes the place of the Class's schedule.
+	CronSchedule string `json:"cronSchedule,omitempty"`
 }
 
 // ProxyAPIBinding is a ProxyAPI as one environment serves it.
@@ -132,7 +146,8 @@ type ProxyAPIBinding struct {
 // ProxyAPIBindingSpec is the snapshot of a ProxyAPI.
 type ProxyAPIBindingSpec struct {
 	Placement `json:",inline"`
-	APIs      map[string]APIDefinition `json:"apis"`
+	// APIs holds the APIs by name.
+	APIs map[string]APIDefinition `json:"apis"`
 }
 
 // APIBinding is an API as one environment serves it.
@@ -156,13 +171,22 @@ type APIBinding struct {
 // APIBindingSpec is the snapshot of an API. One written in a source leaves the
 // snapshot out, and picks the API's Class and state in the entry environment.
 type APIBindingSpec struct {
-	APIName         string       `json:"apiName"`
-	APIClassName    string       `json:"apiClassName"`
-	EnvironmentName string       `json:"environmentName"`
-	ReleaseState    ReleaseState `json:"releaseState,omitempty"`
+	// APIName names the API that is bound.
+	APIName string `json:"apiName"`
+	// APIClassName names the Class that holds its policies.
+	APIClassName string `json:"apiClassName"`
+	// EnvironmentName is where the API is served.
+	// +kubebuilder:validation:MinLength=1
+	EnvironmentName string `json:"environmentName"`
+	// ReleaseState stays in its environment: it outlives runs and promotions.
+	ReleaseState ReleaseState `json:"releaseState,omitempty"`
 
-	Owner   *Owner         `json:"owner,omitempty"`
-	Version string         `json:"version,omitempty"`
-	API     *APIDefinition `json:"api,omitempty"`
-	Probes  []Probe        `json:"probes,omitempty"`
+	// Owner names the component that serves the API.
+	Owner *Owner `json:"owner,omitempty"`
+	// Version goes in the API's path at a gateway.
+	Version string `json:"version,omitempty"`
+	// API is the definition as it was when it was bound.
+	API *APIDefinition `json:"api,omitempty"`
+	// Probes are the Claim's.
+	Probes []Probe `json:"probes,omitempty"`
 }

@@ -47,14 +47,16 @@ type DeploymentClassSpec struct {
 type Governance struct {
 	// AllowHigherLimits makes the template's resource limits defaults. Without
 	// it they are also ceilings.
-	AllowHigherLimits bool         `json:"allowHigherLimits,omitempty"`
-	Constraints       []Constraint `json:"constraints,omitempty"`
+	AllowHigherLimits bool `json:"allowHigherLimits,omitempty"`
+	// Constraints apply to every Binding of the Class.
+	Constraints []Constraint `json:"constraints,omitempty"`
 	// Probes apply to every Binding of the Class.
 	Probes []Probe `json:"probes,omitempty"`
 }
 
 // Constraint is a rule on what a Binding renders to, overrides included.
 type Constraint struct {
+	// Name is given in the message about a violation.
 	Name string `json:"name"`
 	// Rule is CUE that the rendered result must already satisfy, such as
 	// "replicas: <=10".
@@ -66,9 +68,12 @@ type Constraint struct {
 // Probe is a test of a Binding's live objects. It adds to their built-in
 // health, and cannot make up for it.
 type Probe struct {
+	// Name is unique in its list, and holds no slash.
+	// +kubebuilder:validation:Pattern=`^[^/]+$`
 	Name string `json:"name"`
 	// CUE is the body of a status probe, such as
 	// "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
+	// +kubebuilder:validation:MinLength=1
 	CUE string `json:"cue"`
 }
 
@@ -106,8 +111,10 @@ type ProxyAPIClass struct {
 // ProxyAPIClassSpec holds the settings of a ProxyAPI's routes.
 type ProxyAPIClassSpec struct {
 	// Timeout bounds each REST or GraphQL request.
-	Timeout     *metav1.Duration `json:"timeout,omitempty"`
-	Constraints []Constraint     `json:"constraints,omitempty"`
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 30s or 1h"
+	Timeout *metav1.Duration `json:"timeout,omitempty"`
+	// Constraints apply to every Binding of the Class.
+	Constraints []Constraint `json:"constraints,omitempty"`
 	// Probes apply to every Binding of the Class.
 	Probes []Probe `json:"probes,omitempty"`
 }

@@ -16,29 +16,38 @@ type ConfigurationGroup struct {
 
 // ConfigurationGroupSpec holds the keys of a group.
 type ConfigurationGroupSpec struct {
-	Configurations    []Configuration    `json:"configurations"`
+	// Configurations holds the keys and their values.
+	Configurations []Configuration `json:"configurations"`
+	// EnvironmentGroups name the environments that share values.
 	EnvironmentGroups []EnvironmentGroup `json:"environmentGroups,omitempty"`
 }
 
 // Configuration is one key with its values.
 type Configuration struct {
-	Key    string               `json:"key"`
+	// Key is what a configurationGroupRef names.
+	Key string `json:"key"`
+	// Values holds the key's value in each environment.
 	Values []ConfigurationValue `json:"values"`
 }
 
 // ConfigurationValue is a key's value in an environment, in a group of them,
 // or, with neither set, in all others. The most specific one wins.
 type ConfigurationValue struct {
-	Environment         string `json:"environment,omitempty"`
+	// Environment limits the value to one environment.
+	Environment string `json:"environment,omitempty"`
+	// EnvironmentGroupRef limits it to one of the environmentGroups.
 	EnvironmentGroupRef string `json:"environmentGroupRef,omitempty"`
-	Value               string `json:"value,omitempty"`
+	// Value is plain text, and so not for secrets.
+	Value string `json:"value,omitempty"`
 	// VaultKey names an entry of the DataPlane's secret store in place of Value.
 	VaultKey string `json:"vaultKey,omitempty"`
 }
 
 // EnvironmentGroup names several environments that share values.
 type EnvironmentGroup struct {
-	Name         string   `json:"name"`
+	// Name is what an environmentGroupRef names.
+	Name string `json:"name"`
+	// Environments are the members.
 	Environments []string `json:"environments"`
 }
 
@@ -54,9 +63,12 @@ type SecretReference struct {
 
 // SecretReferenceSpec becomes an ExternalSecret wherever it is used.
 type SecretReferenceSpec struct {
+	// Template shapes the Kubernetes Secret.
 	Template SecretTemplate `json:"template,omitzero"`
-	Data     []SecretData   `json:"data"`
+	// Data holds the keys of the Secret.
+	Data []SecretData `json:"data"`
 	// RefreshInterval defaults to 1h.
+	// +kubebuilder:validation:XValidation:rule="duration(self) >= duration('0s')",message="must be a duration such as 30s or 1h"
 	RefreshInterval *metav1.Duration `json:"refreshInterval,omitempty"`
 	// SecretStoreRef defaults to the DataPlane's.
 	SecretStoreRef *SecretStoreRef `json:"secretStoreRef,omitempty"`
@@ -76,18 +88,22 @@ type SecretReferenceSpec struct {
 // SecretTemplate shapes the Kubernetes Secret.
 type SecretTemplate struct {
 	// Type defaults to Opaque.
-	Type     string          `json:"type,omitempty"`
+	Type string `json:"type,omitempty"`
+	// Metadata goes on the Secret.
 	Metadata *SecretMetadata `json:"metadata,omitempty"`
 }
 
 // SecretMetadata goes on the Kubernetes Secret.
 type SecretMetadata struct {
+	// Annotations go on the Secret.
 	Annotations map[string]string `json:"annotations,omitempty"`
-	Labels      map[string]string `json:"labels,omitempty"`
+	// Labels go on the Secret.
+	Labels map[string]string `json:"labels,omitempty"`
 }
 
 // SecretData maps one key of the Secret to an entry of the store.
 type SecretData struct {
+	// SecretKey is the key in the Kubernetes Secret.
 	SecretKey string `json:"secretKey"`
 	// RemoteRef is required without SecretName.
 	RemoteRef RemoteRef `json:"remoteRef,omitzero"`
@@ -95,9 +111,12 @@ type SecretData struct {
 
 // RemoteRef names an entry of a secret store, or one property of it.
 type RemoteRef struct {
-	Key      string `json:"key"`
+	// Key names the entry.
+	Key string `json:"key"`
+	// Property picks one field of it.
 	Property string `json:"property,omitempty"`
-	Version  string `json:"version,omitempty"`
+	// Version defaults to the latest.
+	Version string `json:"version,omitempty"`
 	// DecodingStrategy is Base64 for a value that the store holds encoded.
 	DecodingStrategy string `json:"decodingStrategy,omitempty"`
 }

@@ -24,8 +24,9 @@ type EnvironmentSpec struct {
 	// DataPlaneRef defaults to default.
 	DataPlaneRef string `json:"dataPlaneRef,omitempty"`
 	// IsProduction can be tested by constraints.
-	IsProduction bool                `json:"isProduction,omitempty"`
-	Gateway      *EnvironmentGateway `json:"gateway,omitempty"`
+	IsProduction bool `json:"isProduction,omitempty"`
+	// Gateway holds the environment's part of its hosts and keys.
+	Gateway *EnvironmentGateway `json:"gateway,omitempty"`
 	// NamespaceTemplate is a Go template over .organization, .project and
 	// .environment that names each project's namespace.
 	NamespaceTemplate string `json:"namespaceTemplate,omitempty"`
@@ -38,6 +39,7 @@ type EnvironmentSpec struct {
 
 // IssuerRef names an issuer of certificates.
 type IssuerRef struct {
+	// Name is the issuer's.
 	Name string `json:"name"`
 	// Kind is ClusterIssuer, the default, or Issuer.
 	Kind string `json:"kind,omitempty"`
@@ -49,17 +51,20 @@ type IssuerRef struct {
 type EnvironmentGateway struct {
 	// DNSPrefix goes before the DataPlane's virtual hosts. It defaults to the
 	// environment's name.
-	DNSPrefix string           `json:"dnsPrefix,omitempty"`
-	Security  *GatewaySecurity `json:"security,omitempty"`
+	DNSPrefix string `json:"dnsPrefix,omitempty"`
+	// Security holds the defaults for authentication.
+	Security *GatewaySecurity `json:"security,omitempty"`
 }
 
 // GatewaySecurity holds the defaults for authentication.
 type GatewaySecurity struct {
+	// RemoteJWKS serves the APIClasses that name no signing keys.
 	RemoteJWKS RemoteJWKS `json:"remoteJwks"`
 }
 
 // RemoteJWKS serves the APIClasses that name no signing keys of their own.
 type RemoteJWKS struct {
+	// URI is the URL of the signing keys.
 	URI string `json:"uri"`
 }
 
@@ -77,6 +82,7 @@ type DataPlane struct {
 
 // DataPlaneSpec says what the cluster offers.
 type DataPlaneSpec struct {
+	// Gateway names the Gateways and their domains.
 	Gateway DataPlaneGateway `json:"gateway"`
 	// ImagePullSecretRefs name SecretReferences that every pod pulls with.
 	ImagePullSecretRefs []string `json:"imagePullSecretRefs,omitempty"`
@@ -106,12 +112,17 @@ type KubeConfigSecretRef struct {
 
 // SecretStoreRef names a ClusterSecretStore of the External Secrets Operator.
 type SecretStoreRef struct {
+	// Name is the ClusterSecretStore's.
 	Name string `json:"name"`
 }
 
 // DataPlaneGateway names the Gateways, which are the user's, and their domains.
 type DataPlaneGateway struct {
-	PublicVirtualHost       string `json:"publicVirtualHost"`
+	// PublicVirtualHost is the domain of Public routes.
+	// +kubebuilder:validation:MinLength=1
+	PublicVirtualHost string `json:"publicVirtualHost"`
+	// OrganizationVirtualHost is the domain of Organization routes.
+	// +kubebuilder:validation:MinLength=1
 	OrganizationVirtualHost string `json:"organizationVirtualHost"`
 	// Public defaults to gateway-external in openchoreo-data-plane.
 	Public *GatewayRef `json:"public,omitempty"`
@@ -121,7 +132,11 @@ type DataPlaneGateway struct {
 
 // GatewayRef describes a Gateway that Envoy Gateway runs.
 type GatewayRef struct {
-	Name      string `json:"name"`
+	// Name is the Gateway's.
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name"`
+	// Namespace holds the Gateway.
+	// +kubebuilder:validation:MinLength=1
 	Namespace string `json:"namespace"`
 	// HTTPSListener takes the routes that require TLS. It defaults to https.
 	HTTPSListener string `json:"httpsListener,omitempty"`
@@ -145,17 +160,21 @@ type DeploymentPipeline struct {
 
 // DeploymentPipelineSpec holds the edges between environments.
 type DeploymentPipelineSpec struct {
+	// PromotionPaths holds the edges, by the environment that they leave.
 	PromotionPaths []PromotionPath `json:"promotionPaths"`
 }
 
 // PromotionPath holds the edges that leave one environment.
 type PromotionPath struct {
-	SourceEnvironmentRef  string            `json:"sourceEnvironmentRef"`
+	// SourceEnvironmentRef names the environment that is promoted from.
+	SourceEnvironmentRef string `json:"sourceEnvironmentRef"`
+	// TargetEnvironmentRefs name those that it is promoted to.
 	TargetEnvironmentRefs []PromotionTarget `json:"targetEnvironmentRefs,omitempty"`
 }
 
 // PromotionTarget is the end of an edge.
 type PromotionTarget struct {
+	// Name is the Environment's.
 	Name string `json:"name"`
 	// RequiresApproval makes a promotion name its approver.
 	RequiresApproval bool `json:"requiresApproval,omitempty"`

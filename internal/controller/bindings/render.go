@@ -104,12 +104,12 @@ func (r *result) fill(b catalog.Binding, one release.Release, known *catalog.Cat
 	// An output's manifests hold two things that a Release does not.
 	if certificate := known.HostCertificate(catalog.EnvironmentRef(b), one.PublicHosts); certificate != nil {
 		r.problems.Warnf(catalog.EnvironmentRef(b), "spec.issuerRef",
-			"a Release stays in its namespace, and so does not make %s; have Flux apply it from the output", api.RefOf(certificate))
+			"a Release stays in its namespace, and so does not make %s; have Flux apply the output's manifests/ too", api.RefOf(certificate))
 	}
 	for _, name := range known.SecretsOf(b) {
 		if reference := known.SecretReference(b, name); reference != nil && reference.Spec.SecretName != "" {
 			secret := fmt.Sprintf("%s/%s", one.Namespace.GetName(), reference.Spec.SecretName)
-			r.problems.Warnf(api.RefOf(reference), "spec.secretName", "a Release holds no Secret, and so does not make %s; have Flux apply it from the output", secret)
+			r.problems.Warnf(api.RefOf(reference), "spec.secretName", "a Release holds no Secret, and so does not make %s; have Flux apply the output's manifests/ too", secret)
 		}
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/health"
 	"github.com/bindery-dev/bindery/internal/names"
 )
 
@@ -78,6 +79,10 @@ func (w worker[T]) Work(ctx context.Context, binding T, _ *loop.Pass) (loop.Outc
 		return loop.Outcome{}, fmt.Errorf("write the Release %s: %w", release.Name, err)
 	}
 	status.ReleaseName, status.Endpoints = release.Name, r.endpoints
+	if ready := conditions.Get(release, meta.ReadyCondition); ready == nil || ready.ObservedGeneration != release.Generation {
+		status.Health = openchoreo.Health{Phase: string(health.Pending)}
+		return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting for the Release %s to be applied", release.Name)
+	}
 	return outcomeOf(release, r.state)
 }
 
@@ -121,12 +126,10 @@ func sameJSON(a, b openchoreo.ReleaseSpec) bool {
 	return reflect.DeepEqual(values[0], values[1])
 }
 
-// outcomeOf gives a Binding the readiness of its Release.
+// outcomeOf gives a Binding the readiness of its Release, which has been judged.
 func outcomeOf(release *openchoreo.Release, state openchoreo.ReleaseState) (loop.Outcome, error) {
 	ready := conditions.Get(release, meta.ReadyCondition)
 	switch {
-	case ready == nil || ready.ObservedGeneration != release.Generation:
-		return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting for the Release %s to be applied", release.Name)
 	case conditions.IsStalled(release):
 		return loop.Outcome{}, loop.Stall(ready.Reason, errors.New(ready.Message))
 	case ready.Status != metav1.ConditionTrue:

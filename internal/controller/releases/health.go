@@ -20,11 +20,8 @@ import (
 	"github.com/bindery-dev/bindery/internal/status"
 )
 
-// The probes' processes share the pod's memory limit with the controller.
-const (
-	maxProbeWorkers  = 2
-	probeMemoryLimit = 128 << 20
-)
+// maxProbeWorkers is low, since they share the pod's memory limit with the controller.
+const maxProbeWorkers = 2
 
 // judge gives the verdicts of bindery status.
 type judge struct {

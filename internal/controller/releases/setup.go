@@ -59,7 +59,7 @@ func (o *Options) Setup(_ context.Context, env loop.Env) error {
 	}
 	w := &worker{
 		env: env, clusters: &clusters{local: local, secrets: env.GetAPIReader(), remote: map[remoteKey]*remote{}},
-		judge:   judge{status.Evaluator{Command: []string{executable, "probe-worker"}, MemoryLimit: probeMemoryLimit}, make(chan struct{}, maxProbeWorkers)},
+		judge:   judge{status.Evaluator{Command: []string{executable, "probe-worker"}}, make(chan struct{}, maxProbeWorkers)},
 		watches: &watches{cache: applied},
 	}
 	specChanged := builder.WithPredicates(predicate.GenerationChangedPredicate{})

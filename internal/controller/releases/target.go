@@ -35,9 +35,12 @@ func (w *worker) locate(ctx context.Context, r *openchoreo.Release, objects []*u
 	target.KubeConfig = plane.Spec.KubeConfig
 	target.Namespace, err = catalog.NamespaceOf(environment, r.Spec.Owner.ProjectName)
 	// Until it is rendered again for a new template, a Release stays where it is.
-	if i := slices.IndexFunc(r.Status.Inventory, func(i openchoreo.Inventory) bool { return i.Namespace == objects[0].GetNamespace() }); i >= 0 && (err != nil || target.Namespace != objects[0].GetNamespace()) {
-		target.KubeConfig, target.Namespace = r.Status.Inventory[i].KubeConfig, r.Status.Inventory[i].Namespace
-	} else if err != nil {
+	for _, place := range slices.Backward(r.Status.Inventory) {
+		if place.Namespace == objects[0].GetNamespace() && place.Namespace != target.Namespace {
+			target.KubeConfig, target.Namespace, err = place.KubeConfig, place.Namespace, nil
+		}
+	}
+	if err != nil {
 		return target, api.Problems{{Object: api.RefOf(environment), Field: "spec.namespaceTemplate", Message: err.Error()}}
 	}
 	for _, o := range objects {

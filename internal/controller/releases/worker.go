@@ -11,6 +11,7 @@ import (
 
 	"github.com/fluxcd/pkg/ssa"
 	"github.com/fluxcd/pkg/ssa/normalize"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	apimeta "k8s.io/apimachinery/pkg/api/meta"
@@ -22,6 +23,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/health"
 )
 
 const (
@@ -78,11 +80,16 @@ func (w *worker) converge(ctx context.Context, r *openchoreo.Release, pass *loop
 	}
 	if err != nil {
 		// Nothing was looked at, so the last verdict no longer stands.
-		r.Status.Health = openchoreo.Health{Phase: "unknown"}
+		r.Status.Health = openchoreo.Health{Phase: string(health.Unknown)}
 		return "", err
 	}
 	pruneErr := w.prune(ctx, r, target)
+	was := r.Status.Phase
 	message, err := w.judge.verdict(ctx, w.env.GetScheme(), r, objects, live)
+	// To the loop this is waiting, which would raise no alert.
+	if r.Status.Phase != was && r.Status.Phase == string(health.Degraded) {
+		w.env.Events.Eventf(r, nil, corev1.EventTypeWarning, "Degraded", "Judge", "%.250s", err.Error())
+	}
 	return message, cmp.Or(pruneErr, err)
 }
 

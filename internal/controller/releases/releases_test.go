@@ -1,0 +1,101 @@
+package releases
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fluxcd/pkg/runtime/events"
+	rbacv1 "k8s.io/api/rbac/v1"
+	apimeta "k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
+	"sigs.k8s.io/yaml"
+
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+)
+
+func TestRoleAllowsExactlyTheKinds(t *testing.T) {
+	content, err := os.ReadFile("../../../config/rbac/release.yaml")
+	first, _, _ := strings.Cut(string(content), "\n---")
+	var role rbacv1.ClusterRole
+	if err := errors.Join(err, yaml.Unmarshal([]byte(first), &role)); err != nil {
+		t.Fatal(err)
+	}
+	allowed, want := []string{}, []string{"/namespaces"}
+	for _, rule := range role.Rules {
+		for _, resource := range rule.Resources {
+			if slices.Contains(rule.Verbs, "create") {
+				allowed = append(allowed, rule.APIGroups[0]+"/"+resource)
+			}
+		}
+	}
+	for _, kind := range kinds() {
+		plural, _ := apimeta.UnsafeGuessKindToResource(kind.GroupVersionKind())
+		want = append(want, plural.Group+"/"+plural.Resource)
+	}
+	slices.Sort(allowed)
+	if slices.Sort(want); !slices.Equal(allowed, want) {
+		t.Errorf("the role creates %v, not %v", allowed, want)
+	}
+}
+
+func TestKubeConfigIsSelfContained(t *testing.T) {
+	for _, c := range []struct{ cluster, user, problem string }{
+		{"", "token: hunter2", ""},
+		{"", "exec: {command: 'true', apiVersion: client.authentication.k8s.io/v1}", "not allowed"},
+		{"", "auth-provider: {name: oidc}", "not allowed"},
+		{"", "token: hunter2, as: someone", "not allowed"},
+		{"", "tokenFile: token", "tokenFile"},
+		{"", "client-key: key", "client-key"},
+		{"certificate-authority: ca", "token: hunter2", "certificate-authority"},
+		{"insecure-skip-tls-verify: true", "token: hunter2", "not allowed"},
+		{"", "token: [hunter2]", "cannot be parsed"},
+	} {
+		_, err := restConfig([]byte("{apiVersion: v1, kind: Config, current-context: a, contexts: [{name: a, context: {cluster: a, user: a}}], " +
+			"clusters: [{name: a, cluster: {server: 'https://127.0.0.1', " + c.cluster + "}}], users: [{name: a, user: {" + c.user + "}}]}"))
+		if (err == nil) != (c.problem == "") || err != nil && (!strings.Contains(err.Error(), c.problem) || strings.Contains(err.Error(), "hunter2")) {
+			t.Errorf("%s %s: %v", c.cluster, c.user, err)
+		}
+	}
+}
+
+func TestInventoryLosesNothing(t *testing.T) {
+	a, b := openchoreo.InventoryObject{Name: "a"}, openchoreo.InventoryObject{Name: "b"}
+	inventory := including(nil, openchoreo.Inventory{NamespaceUID: "1", Objects: []openchoreo.InventoryObject{a}})
+	inventory = including(inventory, openchoreo.Inventory{NamespaceUID: "1", Objects: []openchoreo.InventoryObject{b}})
+	inventory = including(inventory, openchoreo.Inventory{NamespaceUID: "2", Objects: []openchoreo.InventoryObject{b}})
+	if len(inventory) != 2 || !slices.Equal(inventory[0].Objects, []openchoreo.InventoryObject{b, a}) {
+		t.Errorf("the inventory is %+v", inventory)
+	}
+}
+
+type reasons struct {
+	events.Recorder
+	seen []string
+}
+
+func (r *reasons) Eventf(_, _ runtime.Object, _, reason, _, _ string, _ ...any) {
+	r.seen = append(r.seen, reason)
+}
+
+func TestRemovalWaitsForALostKubeConfigThenGivesUp(t *testing.T) {
+	recorded := &reasons{}
+	w := &worker{env: loop.Env{Events: recorded}, clusters: &clusters{secrets: fake.NewFakeClient()}}
+	r := &openchoreo.Release{Status: openchoreo.ReleaseStatus{Inventory: []openchoreo.Inventory{{
+		KubeConfig: &openchoreo.KubeConfig{SecretRef: openchoreo.KubeConfigSecretRef{Name: "eu"}}, Objects: []openchoreo.InventoryObject{{Name: "a"}},
+	}}}}
+	if _, err := w.Finalize(context.Background(), r, nil); err == nil || !strings.Contains(err.Error(), "restore it by") || r.Status.Inventory[0].LostAt == nil {
+		t.Fatalf("at first: %v, %+v", err, r.Status.Inventory)
+	}
+	r.Status.Inventory[0].LostAt = &metav1.Time{Time: time.Now().Add(-abandonAfter)}
+	if _, err := w.Finalize(context.Background(), r, nil); err != nil || !slices.Equal(recorded.seen, []string{"ObjectsAbandoned"}) {
+		t.Errorf("at last: %v, %v", err, recorded.seen)
+	}
+}
