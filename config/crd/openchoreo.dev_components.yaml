@@ -343,8 +343,9 @@ spec:
                           minLength: 1
                           type: string
                         name:
-                          description: Name is unique in its list, and holds no slash.
-                          pattern: ^[^/]+$
+                          description: Name is unique in its list. Only in a Release
+                            may it hold a slash.
+                          minLength: 1
                           type: string
                       required:
                       - cue
@@ -384,8 +385,9 @@ spec:
                           minLength: 1
                           type: string
                         name:
-                          description: Name is unique in its list, and holds no slash.
-                          pattern: ^[^/]+$
+                          description: Name is unique in its list. Only in a Release
+                            may it hold a slash.
+                          minLength: 1
                           type: string
                       required:
                       - cue
@@ -637,8 +639,9 @@ spec:
                           minLength: 1
                           type: string
                         name:
-                          description: Name is unique in its list, and holds no slash.
-                          pattern: ^[^/]+$
+                          description: Name is unique in its list. Only in a Release
+                            may it hold a slash.
+                          minLength: 1
                           type: string
                       required:
                       - cue
@@ -718,8 +721,9 @@ spec:
                           minLength: 1
                           type: string
                         name:
-                          description: Name is unique in its list, and holds no slash.
-                          pattern: ^[^/]+$
+                          description: Name is unique in its list. Only in a Release
+                            may it hold a slash.
+                          minLength: 1
                           type: string
                       required:
                       - cue

@@ -101,8 +101,9 @@ spec:
                       minLength: 1
                       type: string
                     name:
-                      description: Name is unique in its list, and holds no slash.
-                      pattern: ^[^/]+$
+                      description: Name is unique in its list. Only in a Release may
+                        it hold a slash.
+                      minLength: 1
                       type: string
                   required:
                   - cue

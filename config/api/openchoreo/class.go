@@ -68,8 +68,8 @@ type Constraint struct {
 // Probe is a test of a Binding's live objects. It adds to their built-in
 // health, and cannot make up for it.
 type Probe struct {
-	// Name is unique in its list, and holds no slash.
-	// +kubebuilder:validation:Pattern=`^[^/]+$`
+	// Name is unique in its list. Only in a Release may it hold a slash.
+	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
 	// CUE is the body of a status probe, such as
 	// "result: healthy: context.outputs.deployment.status.readyReplicas >= 2".
