@@ -2,10 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"net"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -28,7 +25,7 @@ not it is due.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
 	w := newWriter(c, command)
-	addResolverFlag(command, w.opts)
+	addResolverFlag(command, &w.opts.DNSResolver)
 	w.opts.Variables = addSetFlag(command)
 	command.Flags().StringArrayVar(&w.opts.Renew, "renew", nil, "issue this certificate now, as `NAME` or NAMESPACE/NAME (repeatable)")
 	command.RunE = func(command *cobra.Command, _ []string) error {
@@ -85,18 +82,4 @@ func (c *console) table(rows [][]string) {
 	}
 	_ = table.Flush()
 	c.printf("%s", text.String())
-}
-
-func addResolverFlag(command *cobra.Command, opts *pipeline.Options) {
-	command.Flags().Func("dns-resolver", "where to ask whether validation records have arrived, as `HOST[:PORT]`", func(address string) error {
-		if _, _, err := net.SplitHostPort(address); err != nil {
-			address = net.JoinHostPort(strings.Trim(address, "[]"), "53")
-		}
-		host, port, _ := net.SplitHostPort(address)
-		if _, err := strconv.ParseUint(port, 10, 16); err != nil || host == "" || strings.ContainsAny(host, "/ ") {
-			return errors.New("give a host with an optional port, such as 1.1.1.1 or 10.0.0.2:53")
-		}
-		opts.DNSResolver = address
-		return nil
-	})
 }

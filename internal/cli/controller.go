@@ -21,6 +21,7 @@ RUNTIME_NAMESPACE names, or else in the pod's own.`,
 		Args: cobra.NoArgs,
 	}
 	opts := controller.NewOptions(command.Flags())
+	addResolverFlag(command, &opts.DNSResolver)
 	cluster := addKubeconfigFlag(command, "the cluster to run against, in place of the pod's own")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := opts.Check(); err != nil {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/bindery-dev/bindery/internal/certs/dns"
 	"github.com/bindery-dev/bindery/pipeline"
 )
 
@@ -63,6 +64,13 @@ func addKubeconfigFlag(command *cobra.Command, usage string) func() (*rest.Confi
 
 func addNoDecryptFlag(command *cobra.Command, opts *pipeline.Options) {
 	command.Flags().BoolVar(&opts.NoDecrypt, "no-decrypt", false, "use no key, and read encrypted values as REDACTED")
+}
+
+func addResolverFlag(command *cobra.Command, resolver *string) {
+	command.Flags().Func("dns-resolver", "where to ask whether validation records have arrived, as `HOST[:PORT]`", func(address string) (err error) {
+		*resolver, err = dns.ResolverAddress(address)
+		return err
+	})
 }
 
 func completeFolder(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {

@@ -32,7 +32,7 @@ its first write, and a run with nothing to do writes nothing.`,
 	addNoDecryptFlag(command, w.opts)
 	command.Flags().StringVar(&w.opts.SourceDir, "source", "", "read this folder in place of the Pipeline's source")
 	cobra.CheckErr(command.MarkFlagDirname("source"))
-	addResolverFlag(command, w.opts)
+	addResolverFlag(command, &w.opts.DNSResolver)
 	command.Flags().Func("shard", "write only the projects of shard I of N, as `I/N`, counting from 0", func(value string) error {
 		index, count, _ := strings.Cut(value, "/")
 		i, errIndex := strconv.Atoi(index)

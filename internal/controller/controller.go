@@ -54,7 +54,7 @@ func Run(ctx context.Context, config *rest.Config, o *Options) error {
 	}
 	env := loop.Env{
 		Manager: manager, Events: recorder, Metrics: helper.NewMetrics(manager, metrics.MustMakeRecorder()),
-		Tenancy: o.tenancy, Shard: shard, Concurrent: o.concurrent, RateLimits: o.rateLimits,
+		Tenancy: o.tenancy, Shard: shard, Concurrent: o.concurrent, RateLimits: o.rateLimits, DNSResolver: o.DNSResolver,
 	}
 	if installed, err := env.Serves(&bindery.Pipeline{}); err != nil {
 		return fmt.Errorf("reach the cluster: %w", err)

@@ -24,6 +24,9 @@ import (
 
 // Options are the flags of bindery controller.
 type Options struct {
+	// DNSResolver is the caller's to set, with the flag that bindery run has.
+	DNSResolver string
+
 	available []named
 	enabled   []string
 

@@ -20,6 +20,9 @@ import (
 	"github.com/bindery-dev/bindery/internal/cluster"
 )
 
+// ErrNoArtifact means that a Flux source has yet to make its first artifact.
+var ErrNoArtifact = errors.New("has no artifact yet")
+
 // FetchRef reads the artifact of a Flux source, or of a Kustomization's source.
 // The caller gives ref its namespace. Unless crossNamespace is set, a
 // Kustomization's source must be in that too.
@@ -91,9 +94,9 @@ func resolve(ctx context.Context, client *cluster.Client, ref bindery.SourceRef,
 		return found, nil
 	}
 	if ready := apimeta.FindStatusCondition(object.Status.Conditions, meta.ReadyCondition); ready != nil {
-		return nil, fmt.Errorf("%s has no artifact yet; its Ready condition says %q", subject, scrub(ready.Message))
+		return nil, fmt.Errorf("%s %w; its Ready condition says %q", subject, ErrNoArtifact, scrub(ready.Message))
 	}
-	return nil, fmt.Errorf("%s has no artifact yet, and no Ready condition; check that its controller runs and that it is not suspended", subject)
+	return nil, fmt.Errorf("%s %w, and no Ready condition; check that its controller runs and that it is not suspended", subject, ErrNoArtifact)
 }
 
 func (r *resolved) download(ctx context.Context) ([]byte, error) {

@@ -88,7 +88,7 @@ func (a accounts) openReady(ctx context.Context, key client.ObjectKey) (*zerossl
 func (a accounts) open(ctx context.Context, i *issuer) (*zerossl.Issuer, error) {
 	ref := i.ref()
 	ref.Namespace = cmp.Or(ref.Namespace, a.clusterNamespace)
-	return zerossl.Open(ctx, ref, i.Spec, zerossl.Env{Secret: a.secret, Resolver: a.resolver, Ambient: a.Tenancy.ControllerIdentity, Guarded: true})
+	return zerossl.Open(ctx, ref, i.Spec, zerossl.Env{Secret: a.secret, Resolver: a.DNSResolver, Ambient: a.Tenancy.ControllerIdentity, Guarded: true})
 }
 
 func (a accounts) secret(ctx context.Context, namespace, name string) (map[string][]byte, error) {

@@ -14,22 +14,17 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/bindery-dev/bindery/config/api"
-	"github.com/bindery-dev/bindery/internal/certs/dns"
 	"github.com/bindery-dev/bindery/internal/controller/loop"
 )
 
 // Options are this controller's own flags.
 type Options struct {
-	clusterNamespace, resolver string
+	clusterNamespace string
 }
 
 // BindFlags adds the flags to a command.
 func (o *Options) BindFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.clusterNamespace, "cluster-resource-namespace", "cert-manager", "the namespace of the Secrets that ZeroSSL ClusterIssuers name")
-	flags.Func("dns-resolver", "where to ask whether validation records have arrived, as `HOST[:PORT]`", func(address string) (err error) {
-		o.resolver, err = dns.ResolverAddress(address)
-		return err
-	})
 }
 
 // Setup adds the controllers of issuers, Challenges and CertificateRequests to the manager.

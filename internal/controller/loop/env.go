@@ -29,6 +29,8 @@ type Env struct {
 	Shard      labels.Selector
 	Concurrent int
 	RateLimits helper.RateLimiterOptions
+	// DNSResolver is asked whether validation records have arrived, or if empty the zone's own servers.
+	DNSResolver string
 }
 
 // Tenancy holds the flags that widen or narrow what a namespace may do.

@@ -26,6 +26,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/cluster"
 	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/source"
 	"github.com/bindery-dev/bindery/pipeline"
 )
 
@@ -122,15 +123,16 @@ func (r *reconciler) run(ctx context.Context, p *bindery.Pipeline) (*pipeline.Re
 			CrossNamespaceRefs: r.Tenancy.CrossNamespaceRefs, NoSourcePlatform: r.Tenancy.NoSourcePlatform,
 			ProcessKeys: r.Tenancy.ControllerKeys, ProcessIdentity: r.Tenancy.ControllerIdentity,
 		},
-		Publish:  func(ctx context.Context, a pipeline.Artifact) error { return r.publisher.publish(ctx, p, a) },
-		Progress: func(s pipeline.Stage) { r.meters.recordStage(client.ObjectKeyFromObject(p), s) },
+		DNSResolver: r.DNSResolver,
+		Publish:     func(ctx context.Context, a pipeline.Artifact) error { return r.publisher.publish(ctx, p, a) },
+		Progress:    func(s pipeline.Stage) { r.meters.recordStage(client.ObjectKeyFromObject(p), s) },
 	})
 	problems, _ := errors.AsType[api.Problems](err)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
 		err = loop.Retry(timedOutReason, fmt.Errorf("the run took longer than spec.timeout, %s: %w", timeout, err))
-	case slices.ContainsFunc(problems, isAbsence), len(problems) == 0 && strings.Contains(err.Error(), "has no artifact yet"):
+	case slices.ContainsFunc(problems, isAbsence), errors.Is(err, source.ErrNoArtifact):
 		err = loop.Wait(meta.DependencyNotReadyReason, "%s", err)
 	case apierrors.IsForbidden(err):
 		err = loop.Retry(accessDeniedReason, err)
