@@ -19,6 +19,9 @@ func TestFetch(t *testing.T) {
 	eachTransport(t, func(t *testing.T, f *fixture) {
 		_, err := f.Fetch(t.Context(), gitops.Ref{})
 		wantProblem(t, err, "has no commits")
+		if !errors.Is(err, gitops.ErrEmpty) {
+			t.Errorf("%v is not ErrEmpty", err)
+		}
 
 		var commits []string
 		for i := range 12 {

@@ -2,6 +2,7 @@ package gitops
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -12,6 +13,14 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/gitwire"
 )
+
+// ErrEmpty is matched, beside api.Problems, by the error for a revision of a
+// repository that has none.
+var ErrEmpty = errors.New("the repository has no commits")
+
+type emptyError struct{ api.Problems }
+
+func (e emptyError) Unwrap() []error { return []error{e.Problems, ErrEmpty} }
 
 // Ref names a revision. As in Flux, Commit wins over Tag and Tag over Branch,
 // and Commit is a full hash that need not be the tip of anything. The zero
@@ -75,7 +84,7 @@ func (ref Ref) find(refs *packp.AdvRefs) (plumbing.ReferenceName, plumbing.Hash,
 	kind, short, name := "branch", ref.Branch, plumbing.NewBranchReferenceName(ref.Branch)
 	switch {
 	case refs.IsEmpty():
-		return "", plumbing.ZeroHash, api.Invalidf("the repository has no commits")
+		return "", plumbing.ZeroHash, emptyError{api.Problems{{Message: ErrEmpty.Error()}}}
 	case ref.Tag != "":
 		kind, short, name = "tag", ref.Tag, plumbing.NewTagReferenceName(ref.Tag)
 	case ref.Branch == "" && refs.Head == nil:

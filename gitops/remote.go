@@ -121,5 +121,8 @@ func (r Remote) named(err error) error {
 			problems[i].Message = r.String() + ": " + p.Message
 		}
 	}
+	if errors.Is(err, ErrEmpty) {
+		return emptyError{problems}
+	}
 	return problems
 }
