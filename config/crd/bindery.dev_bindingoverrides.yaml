@@ -75,19 +75,23 @@ spec:
                           or a reference to one.
                         properties:
                           key:
+                            description: Key is the variable's name.
                             type: string
                           value:
+                            description: Value is the variable's text.
                             type: string
                           valueFrom:
-                            description: ValueFrom refers to a value that may differ
-                              between environments. Set one field.
+                            description: ValueFrom takes the place of Value.
                             properties:
                               configurationGroupRef:
-                                description: KeyRef names one key of an object.
+                                description: ConfigurationGroupRef names a ConfigurationGroup
+                                  or a ConfigMap.
                                 properties:
                                   key:
+                                    description: Key is one of the object's keys.
                                     type: string
                                   name:
+                                    description: Name is the object's name.
                                     type: string
                                 required:
                                 - key
@@ -98,8 +102,10 @@ spec:
                                   a Secret.
                                 properties:
                                   key:
+                                    description: Key is one of the object's keys.
                                     type: string
                                   name:
+                                    description: Name is the object's name.
                                     type: string
                                 required:
                                 - key

@@ -66,10 +66,10 @@ spec:
                     description: ClassName names an APIClass, and defaults to default.
                     type: string
                   graphql:
-                    description: HTTPAPI is a REST or GraphQL API.
+                    description: GraphQL describes an API of that type.
                     properties:
                       backend:
-                        description: Backend is where an API's requests go.
+                        description: Backend is where requests go.
                         properties:
                           basePath:
                             description: BasePath is the path below which the backend
@@ -78,6 +78,8 @@ spec:
                           port:
                             description: Port is that of one of the Workload's endpoints.
                             format: int32
+                            maximum: 65535
+                            minimum: 0
                             type: integer
                           url:
                             description: URL takes the place of Port in a ProxyAPI.
@@ -88,6 +90,10 @@ spec:
                           ExposeLevels holds Project, Organization or Public. An API defaults to
                           Project, and an operation to its API's levels.
                         items:
+                          enum:
+                          - Project
+                          - Organization
+                          - Public
                           type: string
                         type: array
                       operations:
@@ -101,9 +107,22 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             method:
+                              description: Method is an HTTP method.
+                              enum:
+                              - GET
+                              - HEAD
+                              - POST
+                              - PUT
+                              - PATCH
+                              - DELETE
+                              - OPTIONS
                               type: string
                             path:
                               description: Path is below the base path. {name} stands
@@ -130,10 +149,10 @@ spec:
                     - backend
                     type: object
                   grpc:
-                    description: GRPCAPI is a gRPC API.
+                    description: GRPC describes an API of type gRPC.
                     properties:
                       backend:
-                        description: Backend is where an API's requests go.
+                        description: Backend is where requests go.
                         properties:
                           basePath:
                             description: BasePath is the path below which the backend
@@ -142,6 +161,8 @@ spec:
                           port:
                             description: Port is that of one of the Workload's endpoints.
                             format: int32
+                            maximum: 65535
+                            minimum: 0
                             type: integer
                           url:
                             description: URL takes the place of Port in a ProxyAPI.
@@ -152,6 +173,10 @@ spec:
                           ExposeLevels holds Project, Organization or Public. An API defaults to
                           Project, and an operation to its API's levels.
                         items:
+                          enum:
+                          - Project
+                          - Organization
+                          - Public
                           type: string
                         type: array
                       operations:
@@ -166,9 +191,15 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             method:
+                              description: Method, such as AddItem, defaults to all
+                                of the service's.
                               type: string
                             scopes:
                               description: Scopes are all required of the caller's
@@ -193,10 +224,10 @@ spec:
                     - backend
                     type: object
                   rest:
-                    description: HTTPAPI is a REST or GraphQL API.
+                    description: REST describes an API of that type.
                     properties:
                       backend:
-                        description: Backend is where an API's requests go.
+                        description: Backend is where requests go.
                         properties:
                           basePath:
                             description: BasePath is the path below which the backend
@@ -205,6 +236,8 @@ spec:
                           port:
                             description: Port is that of one of the Workload's endpoints.
                             format: int32
+                            maximum: 65535
+                            minimum: 0
                             type: integer
                           url:
                             description: URL takes the place of Port in a ProxyAPI.
@@ -215,6 +248,10 @@ spec:
                           ExposeLevels holds Project, Organization or Public. An API defaults to
                           Project, and an operation to its API's levels.
                         items:
+                          enum:
+                          - Project
+                          - Organization
+                          - Public
                           type: string
                         type: array
                       operations:
@@ -228,9 +265,22 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             method:
+                              description: Method is an HTTP method.
+                              enum:
+                              - GET
+                              - HEAD
+                              - POST
+                              - PUT
+                              - PATCH
+                              - DELETE
+                              - OPTIONS
                               type: string
                             path:
                               description: Path is below the base path. {name} stands
@@ -258,6 +308,10 @@ spec:
                     type: object
                   type:
                     description: Type is REST, GraphQL or gRPC.
+                    enum:
+                    - REST
+                    - GraphQL
+                    - gRPC
                     type: string
                 required:
                 - type

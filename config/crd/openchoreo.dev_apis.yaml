@@ -54,7 +54,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: APISpec is an APIDefinition with its owner and version.
+            description: Spec is what is asked for.
             properties:
               className:
                 description: ClassName names an APIClass, and defaults to default.
@@ -63,10 +63,10 @@ spec:
                 description: EnvironmentName, if set, must be the entry environment.
                 type: string
               graphql:
-                description: HTTPAPI is a REST or GraphQL API.
+                description: GraphQL describes an API of that type.
                 properties:
                   backend:
-                    description: Backend is where an API's requests go.
+                    description: Backend is where requests go.
                     properties:
                       basePath:
                         description: BasePath is the path below which the backend
@@ -75,6 +75,8 @@ spec:
                       port:
                         description: Port is that of one of the Workload's endpoints.
                         format: int32
+                        maximum: 65535
+                        minimum: 0
                         type: integer
                       url:
                         description: URL takes the place of Port in a ProxyAPI.
@@ -85,6 +87,10 @@ spec:
                       ExposeLevels holds Project, Organization or Public. An API defaults to
                       Project, and an operation to its API's levels.
                     items:
+                      enum:
+                      - Project
+                      - Organization
+                      - Public
                       type: string
                     type: array
                   operations:
@@ -98,9 +104,22 @@ spec:
                             ExposeLevels holds Project, Organization or Public. An API defaults to
                             Project, and an operation to its API's levels.
                           items:
+                            enum:
+                            - Project
+                            - Organization
+                            - Public
                             type: string
                           type: array
                         method:
+                          description: Method is an HTTP method.
+                          enum:
+                          - GET
+                          - HEAD
+                          - POST
+                          - PUT
+                          - PATCH
+                          - DELETE
+                          - OPTIONS
                           type: string
                         path:
                           description: Path is below the base path. {name} stands
@@ -127,10 +146,10 @@ spec:
                 - backend
                 type: object
               grpc:
-                description: GRPCAPI is a gRPC API.
+                description: GRPC describes an API of type gRPC.
                 properties:
                   backend:
-                    description: Backend is where an API's requests go.
+                    description: Backend is where requests go.
                     properties:
                       basePath:
                         description: BasePath is the path below which the backend
@@ -139,6 +158,8 @@ spec:
                       port:
                         description: Port is that of one of the Workload's endpoints.
                         format: int32
+                        maximum: 65535
+                        minimum: 0
                         type: integer
                       url:
                         description: URL takes the place of Port in a ProxyAPI.
@@ -149,6 +170,10 @@ spec:
                       ExposeLevels holds Project, Organization or Public. An API defaults to
                       Project, and an operation to its API's levels.
                     items:
+                      enum:
+                      - Project
+                      - Organization
+                      - Public
                       type: string
                     type: array
                   operations:
@@ -163,9 +188,15 @@ spec:
                             ExposeLevels holds Project, Organization or Public. An API defaults to
                             Project, and an operation to its API's levels.
                           items:
+                            enum:
+                            - Project
+                            - Organization
+                            - Public
                             type: string
                           type: array
                         method:
+                          description: Method, such as AddItem, defaults to all of
+                            the service's.
                           type: string
                         scopes:
                           description: Scopes are all required of the caller's JWT,
@@ -190,7 +221,7 @@ spec:
                 - backend
                 type: object
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the project and component.
                 properties:
                   componentName:
                     type: string
@@ -225,10 +256,10 @@ spec:
                   type: object
                 type: array
               rest:
-                description: HTTPAPI is a REST or GraphQL API.
+                description: REST describes an API of that type.
                 properties:
                   backend:
-                    description: Backend is where an API's requests go.
+                    description: Backend is where requests go.
                     properties:
                       basePath:
                         description: BasePath is the path below which the backend
@@ -237,6 +268,8 @@ spec:
                       port:
                         description: Port is that of one of the Workload's endpoints.
                         format: int32
+                        maximum: 65535
+                        minimum: 0
                         type: integer
                       url:
                         description: URL takes the place of Port in a ProxyAPI.
@@ -247,6 +280,10 @@ spec:
                       ExposeLevels holds Project, Organization or Public. An API defaults to
                       Project, and an operation to its API's levels.
                     items:
+                      enum:
+                      - Project
+                      - Organization
+                      - Public
                       type: string
                     type: array
                   operations:
@@ -260,9 +297,22 @@ spec:
                             ExposeLevels holds Project, Organization or Public. An API defaults to
                             Project, and an operation to its API's levels.
                           items:
+                            enum:
+                            - Project
+                            - Organization
+                            - Public
                             type: string
                           type: array
                         method:
+                          description: Method is an HTTP method.
+                          enum:
+                          - GET
+                          - HEAD
+                          - POST
+                          - PUT
+                          - PATCH
+                          - DELETE
+                          - OPTIONS
                           type: string
                         path:
                           description: Path is below the base path. {name} stands
@@ -290,6 +340,10 @@ spec:
                 type: object
               type:
                 description: Type is REST, GraphQL or gRPC.
+                enum:
+                - REST
+                - GraphQL
+                - gRPC
                 type: string
               version:
                 description: Version, such as v2, becomes part of the API's path.
@@ -299,8 +353,7 @@ spec:
             - type
             type: object
           status:
-            description: Status is what every controller reports, in the form that
-              kstatus reads.
+            description: Status is what a controller reports.
             properties:
               conditions:
                 description: Conditions are Ready and, while they hold, Reconciling
@@ -363,12 +416,95 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              gitOps:
+                description: GitOps is set while the objects are in a repository,
+                  or on their way there.
+                properties:
+                  commit:
+                    description: Commit holds the last change that was committed.
+                    type: string
+                  digest:
+                    description: Digest covers the latest change.
+                    type: string
+                  files:
+                    description: Files are those that the repository holds or, during
+                      a change, may hold.
+                    items:
+                      type: string
+                    type: array
+                  pending:
+                    description: Pending identifies the latest change until it is
+                      committed.
+                    type: string
+                  repository:
+                    description: Repository is the Project's, as it was at the latest
+                      change.
+                    properties:
+                      authSecretRef:
+                        description: |-
+                          AuthSecretRef names a Secret with Flux's key names, which has RepoURL in
+                          its annotation bindery.dev/repositories.
+                        type: string
+                      author:
+                        description: Author defaults to Bindery <bindery@localhost>.
+                        properties:
+                          email:
+                            description: Email defaults to bindery@localhost.
+                            type: string
+                          name:
+                            description: Name defaults to Bindery.
+                            type: string
+                        type: object
+                      branch:
+                        description: Branch defaults to the repository's default branch,
+                          or main if it is empty.
+                        type: string
+                      path:
+                        description: Path is the folder that holds claims/ and environments/,
+                          by default the root.
+                        type: string
+                      repoURL:
+                        description: RepoURL is the URL of a repository on a server.
+                        minLength: 1
+                        type: string
+                      signing:
+                        description: Signing names, by secretRef, the key that signs
+                          the commits.
+                        properties:
+                          keyFile:
+                            description: |-
+                              KeyFile is an armored PGP or an SSH private key that has no passphrase.
+                              The controller refuses it.
+                            type: string
+                          secretRef:
+                            description: |-
+                              SecretRef names a key under Flux's key names: git.asc and perhaps
+                              passphrase for PGP, or identity and perhaps password for SSH.
+                            properties:
+                              name:
+                                description: Name is the Secret's name.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                    required:
+                    - repoURL
+                    type: object
+                required:
+                - repository
+                type: object
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent
                   reconcile request value, so a change of the annotation value
                   can be detected.
                 type: string
+              objects:
+                description: Objects are those that were made, each as <kind>/<name>.
+                items:
+                  type: string
+                type: array
               observedGeneration:
                 description: ObservedGeneration is the last generation that succeeded
                   or stalled.

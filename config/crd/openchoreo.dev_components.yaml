@@ -54,43 +54,50 @@ spec:
           metadata:
             type: object
           spec:
-            description: ComponentSpec describes a component. Set at most one of the
-              inline Claims.
+            description: Spec is what is asked for.
             properties:
               build:
                 description: Build is read for its repository. Bindery builds no images.
                 properties:
                   repository:
-                    description: Repository is the home of a component's code.
+                    description: Repository is noted on the component's Bindings,
+                      unless source names one.
                     properties:
                       appPath:
+                        description: AppPath is the component's folder in the repository.
                         type: string
                       revision:
-                        description: Revision is a branch or commit of a Repository.
+                        description: Revision is what the image was built from.
                         properties:
                           branch:
+                            description: Branch is a branch's name.
                             type: string
                           commit:
+                            description: Commit is a commit's hash.
                             type: string
                         type: object
                       url:
+                        description: URL is the repository's address.
                         type: string
                     required:
                     - url
                     type: object
                   templateRef:
-                    description: BuildTemplate names an OpenChoreo build template.
-                      It gets a warning.
+                    description: TemplateRef is skipped with a warning.
                     properties:
                       name:
+                        description: Name is the template's name.
                         type: string
                       parameters:
+                        description: Parameters are the template's inputs.
                         items:
                           description: BuildParameter is an input of a BuildTemplate.
                           properties:
                             name:
+                              description: Name is the parameter's name.
                               type: string
                             value:
+                              description: Value is the parameter's value.
                               type: string
                           required:
                           - name
@@ -102,16 +109,16 @@ spec:
                     type: object
                 type: object
               owner:
-                description: ComponentOwner places a component in a project.
+                description: Owner names the project.
                 properties:
                   projectName:
+                    description: ProjectName names a Project in the same namespace.
                     type: string
                 required:
                 - projectName
                 type: object
               proxyAPI:
-                description: ProxyAPITemplate is what a ProxyAPI says, on its own
-                  or inside a Component.
+                description: ProxyAPI is an inline ProxyAPI.
                 properties:
                   apis:
                     additionalProperties:
@@ -123,10 +130,10 @@ spec:
                             default.
                           type: string
                         graphql:
-                          description: HTTPAPI is a REST or GraphQL API.
+                          description: GraphQL describes an API of that type.
                           properties:
                             backend:
-                              description: Backend is where an API's requests go.
+                              description: Backend is where requests go.
                               properties:
                                 basePath:
                                   description: BasePath is the path below which the
@@ -136,6 +143,8 @@ spec:
                                   description: Port is that of one of the Workload's
                                     endpoints.
                                   format: int32
+                                  maximum: 65535
+                                  minimum: 0
                                   type: integer
                                 url:
                                   description: URL takes the place of Port in a ProxyAPI.
@@ -146,6 +155,10 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             operations:
@@ -159,9 +172,22 @@ spec:
                                       ExposeLevels holds Project, Organization or Public. An API defaults to
                                       Project, and an operation to its API's levels.
                                     items:
+                                      enum:
+                                      - Project
+                                      - Organization
+                                      - Public
                                       type: string
                                     type: array
                                   method:
+                                    description: Method is an HTTP method.
+                                    enum:
+                                    - GET
+                                    - HEAD
+                                    - POST
+                                    - PUT
+                                    - PATCH
+                                    - DELETE
+                                    - OPTIONS
                                     type: string
                                   path:
                                     description: Path is below the base path. {name}
@@ -188,10 +214,10 @@ spec:
                           - backend
                           type: object
                         grpc:
-                          description: GRPCAPI is a gRPC API.
+                          description: GRPC describes an API of type gRPC.
                           properties:
                             backend:
-                              description: Backend is where an API's requests go.
+                              description: Backend is where requests go.
                               properties:
                                 basePath:
                                   description: BasePath is the path below which the
@@ -201,6 +227,8 @@ spec:
                                   description: Port is that of one of the Workload's
                                     endpoints.
                                   format: int32
+                                  maximum: 65535
+                                  minimum: 0
                                   type: integer
                                 url:
                                   description: URL takes the place of Port in a ProxyAPI.
@@ -211,6 +239,10 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             operations:
@@ -225,9 +257,15 @@ spec:
                                       ExposeLevels holds Project, Organization or Public. An API defaults to
                                       Project, and an operation to its API's levels.
                                     items:
+                                      enum:
+                                      - Project
+                                      - Organization
+                                      - Public
                                       type: string
                                     type: array
                                   method:
+                                    description: Method, such as AddItem, defaults
+                                      to all of the service's.
                                     type: string
                                   scopes:
                                     description: Scopes are all required of the caller's
@@ -253,10 +291,10 @@ spec:
                           - backend
                           type: object
                         rest:
-                          description: HTTPAPI is a REST or GraphQL API.
+                          description: REST describes an API of that type.
                           properties:
                             backend:
-                              description: Backend is where an API's requests go.
+                              description: Backend is where requests go.
                               properties:
                                 basePath:
                                   description: BasePath is the path below which the
@@ -266,6 +304,8 @@ spec:
                                   description: Port is that of one of the Workload's
                                     endpoints.
                                   format: int32
+                                  maximum: 65535
+                                  minimum: 0
                                   type: integer
                                 url:
                                   description: URL takes the place of Port in a ProxyAPI.
@@ -276,6 +316,10 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             operations:
@@ -289,9 +333,22 @@ spec:
                                       ExposeLevels holds Project, Organization or Public. An API defaults to
                                       Project, and an operation to its API's levels.
                                     items:
+                                      enum:
+                                      - Project
+                                      - Organization
+                                      - Public
                                       type: string
                                     type: array
                                   method:
+                                    description: Method is an HTTP method.
+                                    enum:
+                                    - GET
+                                    - HEAD
+                                    - POST
+                                    - PUT
+                                    - PATCH
+                                    - DELETE
+                                    - OPTIONS
                                     type: string
                                   path:
                                     description: Path is below the base path. {name}
@@ -319,11 +376,16 @@ spec:
                           type: object
                         type:
                           description: Type is REST, GraphQL or gRPC.
+                          enum:
+                          - REST
+                          - GraphQL
+                          - gRPC
                           type: string
                       required:
                       - type
                       type: object
                     description: APIs by name, each with backend.url.
+                    minProperties: 1
                     type: object
                   className:
                     description: ClassName defaults to default.
@@ -356,8 +418,7 @@ spec:
                 - apis
                 type: object
               scheduledTask:
-                description: ScheduledTaskTemplate is what a ScheduledTask says, on
-                  its own or inside a Component.
+                description: ScheduledTask is an inline ScheduledTask.
                 properties:
                   className:
                     description: ClassName defaults to default.
@@ -401,8 +462,7 @@ spec:
                     type: string
                 type: object
               service:
-                description: ServiceTemplate is what a Service says, on its own or
-                  inside a Component.
+                description: Service is an inline Service.
                 properties:
                   apis:
                     additionalProperties:
@@ -414,10 +474,10 @@ spec:
                             default.
                           type: string
                         graphql:
-                          description: HTTPAPI is a REST or GraphQL API.
+                          description: GraphQL describes an API of that type.
                           properties:
                             backend:
-                              description: Backend is where an API's requests go.
+                              description: Backend is where requests go.
                               properties:
                                 basePath:
                                   description: BasePath is the path below which the
@@ -427,6 +487,8 @@ spec:
                                   description: Port is that of one of the Workload's
                                     endpoints.
                                   format: int32
+                                  maximum: 65535
+                                  minimum: 0
                                   type: integer
                                 url:
                                   description: URL takes the place of Port in a ProxyAPI.
@@ -437,6 +499,10 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             operations:
@@ -450,9 +516,22 @@ spec:
                                       ExposeLevels holds Project, Organization or Public. An API defaults to
                                       Project, and an operation to its API's levels.
                                     items:
+                                      enum:
+                                      - Project
+                                      - Organization
+                                      - Public
                                       type: string
                                     type: array
                                   method:
+                                    description: Method is an HTTP method.
+                                    enum:
+                                    - GET
+                                    - HEAD
+                                    - POST
+                                    - PUT
+                                    - PATCH
+                                    - DELETE
+                                    - OPTIONS
                                     type: string
                                   path:
                                     description: Path is below the base path. {name}
@@ -479,10 +558,10 @@ spec:
                           - backend
                           type: object
                         grpc:
-                          description: GRPCAPI is a gRPC API.
+                          description: GRPC describes an API of type gRPC.
                           properties:
                             backend:
-                              description: Backend is where an API's requests go.
+                              description: Backend is where requests go.
                               properties:
                                 basePath:
                                   description: BasePath is the path below which the
@@ -492,6 +571,8 @@ spec:
                                   description: Port is that of one of the Workload's
                                     endpoints.
                                   format: int32
+                                  maximum: 65535
+                                  minimum: 0
                                   type: integer
                                 url:
                                   description: URL takes the place of Port in a ProxyAPI.
@@ -502,6 +583,10 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             operations:
@@ -516,9 +601,15 @@ spec:
                                       ExposeLevels holds Project, Organization or Public. An API defaults to
                                       Project, and an operation to its API's levels.
                                     items:
+                                      enum:
+                                      - Project
+                                      - Organization
+                                      - Public
                                       type: string
                                     type: array
                                   method:
+                                    description: Method, such as AddItem, defaults
+                                      to all of the service's.
                                     type: string
                                   scopes:
                                     description: Scopes are all required of the caller's
@@ -544,10 +635,10 @@ spec:
                           - backend
                           type: object
                         rest:
-                          description: HTTPAPI is a REST or GraphQL API.
+                          description: REST describes an API of that type.
                           properties:
                             backend:
-                              description: Backend is where an API's requests go.
+                              description: Backend is where requests go.
                               properties:
                                 basePath:
                                   description: BasePath is the path below which the
@@ -557,6 +648,8 @@ spec:
                                   description: Port is that of one of the Workload's
                                     endpoints.
                                   format: int32
+                                  maximum: 65535
+                                  minimum: 0
                                   type: integer
                                 url:
                                   description: URL takes the place of Port in a ProxyAPI.
@@ -567,6 +660,10 @@ spec:
                                 ExposeLevels holds Project, Organization or Public. An API defaults to
                                 Project, and an operation to its API's levels.
                               items:
+                                enum:
+                                - Project
+                                - Organization
+                                - Public
                                 type: string
                               type: array
                             operations:
@@ -580,9 +677,22 @@ spec:
                                       ExposeLevels holds Project, Organization or Public. An API defaults to
                                       Project, and an operation to its API's levels.
                                     items:
+                                      enum:
+                                      - Project
+                                      - Organization
+                                      - Public
                                       type: string
                                     type: array
                                   method:
+                                    description: Method is an HTTP method.
+                                    enum:
+                                    - GET
+                                    - HEAD
+                                    - POST
+                                    - PUT
+                                    - PATCH
+                                    - DELETE
+                                    - OPTIONS
                                     type: string
                                   path:
                                     description: Path is below the base path. {name}
@@ -610,6 +720,10 @@ spec:
                           type: object
                         type:
                           description: Type is REST, GraphQL or gRPC.
+                          enum:
+                          - REST
+                          - GraphQL
+                          - gRPC
                           type: string
                       required:
                       - type
@@ -651,6 +765,7 @@ spec:
                   replicas:
                     description: Replicas defaults to the Class's.
                     format: int32
+                    minimum: 0
                     type: integer
                   workloadName:
                     description: |-
@@ -659,7 +774,7 @@ spec:
                     type: string
                 type: object
               source:
-                description: ComponentSource says where a component comes from.
+                description: Source says where the component's code and image are.
                 properties:
                   image:
                     description: Image runs as the main container, unless the Workload
@@ -669,16 +784,20 @@ spec:
                     description: Repository is noted on the component's Bindings.
                     properties:
                       appPath:
+                        description: AppPath is the component's folder in the repository.
                         type: string
                       revision:
-                        description: Revision is a branch or commit of a Repository.
+                        description: Revision is what the image was built from.
                         properties:
                           branch:
+                            description: Branch is a branch's name.
                             type: string
                           commit:
+                            description: Commit is a commit's hash.
                             type: string
                         type: object
                       url:
+                        description: URL is the repository's address.
                         type: string
                     required:
                     - url
@@ -690,8 +809,7 @@ spec:
                   the component's Claims.
                 type: string
               webApplication:
-                description: WebApplicationTemplate is what a WebApplication says,
-                  on its own or inside a Component.
+                description: WebApplication is an inline WebApplication.
                 properties:
                   className:
                     description: ClassName defaults to default.
@@ -733,6 +851,7 @@ spec:
                   replicas:
                     description: Replicas defaults to the Class's.
                     format: int32
+                    minimum: 0
                     type: integer
                   workloadName:
                     description: |-
@@ -741,8 +860,7 @@ spec:
                     type: string
                 type: object
               workload:
-                description: WorkloadTemplate is the part of a Workload that a Binding
-                  keeps a snapshot of.
+                description: Workload is what runs. It takes the Component's name.
                 properties:
                   connections:
                     additionalProperties:
@@ -750,15 +868,16 @@ spec:
                         component's endpoint.
                       properties:
                         inject:
-                          description: Injection lists the variables that carry a
-                            connection's address.
+                          description: Inject says how the address reaches the containers.
                           properties:
                             env:
+                              description: Env holds the variables.
                               items:
                                 description: InjectedEnvVar is set in every container
                                   of the Workload.
                                 properties:
                                   name:
+                                    description: Name is the variable's name.
                                     type: string
                                   value:
                                     description: Value is a Go template over .host,
@@ -773,14 +892,15 @@ spec:
                           - env
                           type: object
                         params:
-                          description: ConnectionParams picks an endpoint in the same
-                            environment.
+                          description: Params pick the endpoint.
                           properties:
                             claimName:
                               description: ClaimName picks one Claim where several
                                 of the component have the endpoint.
                               type: string
                             componentName:
+                              description: ComponentName names the component that
+                                is called.
                               type: string
                             endpoint:
                               description: Endpoint names an endpoint of a Workload,
@@ -799,6 +919,8 @@ spec:
                           type: object
                         type:
                           description: Type is api.
+                          enum:
+                          - api
                           type: string
                       required:
                       - inject
@@ -812,32 +934,40 @@ spec:
                       description: Container is one container of a Workload.
                       properties:
                         args:
+                          description: Args take the place of the image's arguments.
                           items:
                             type: string
                           type: array
                         command:
+                          description: Command takes the place of the image's entry
+                            point.
                           items:
                             type: string
                           type: array
                         env:
+                          description: Env holds environment variables.
                           items:
                             description: EnvVar is an environment variable with a
                               value or a reference to one.
                             properties:
                               key:
+                                description: Key is the variable's name.
                                 type: string
                               value:
+                                description: Value is the variable's text.
                                 type: string
                               valueFrom:
-                                description: ValueFrom refers to a value that may
-                                  differ between environments. Set one field.
+                                description: ValueFrom takes the place of Value.
                                 properties:
                                   configurationGroupRef:
-                                    description: KeyRef names one key of an object.
+                                    description: ConfigurationGroupRef names a ConfigurationGroup
+                                      or a ConfigMap.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -848,8 +978,10 @@ spec:
                                       or a Secret.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -861,6 +993,7 @@ spec:
                             type: object
                           type: array
                         files:
+                          description: Files are mounted read-only.
                           items:
                             description: File is a read-only file in a container.
                             properties:
@@ -872,17 +1005,20 @@ spec:
                                   whole path if that ends in Key.
                                 type: string
                               value:
+                                description: Value is the file's text.
                                 type: string
                               valueFrom:
-                                description: ValueFrom refers to a value that may
-                                  differ between environments. Set one field.
+                                description: ValueFrom takes the place of Value.
                                 properties:
                                   configurationGroupRef:
-                                    description: KeyRef names one key of an object.
+                                    description: ConfigurationGroupRef names a ConfigurationGroup
+                                      or a ConfigMap.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -893,8 +1029,10 @@ spec:
                                       or a Secret.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -911,9 +1049,8 @@ spec:
                             when the Component names it.
                           type: string
                         livenessProbe:
-                          description: |-
-                            Probe describes a health check to be performed against a container to determine whether it is
-                            alive or ready to receive traffic.
+                          description: LivenessProbe restarts a container that fails
+                            it.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -1079,8 +1216,9 @@ spec:
                               type: integer
                           type: object
                         readinessProbe:
-                          description: The port of a probe is a number or the name
-                            of an endpoint.
+                          description: |-
+                            ReadinessProbe keeps traffic from a container that fails it. The port of
+                            any probe is a number or the name of an endpoint.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -1246,8 +1384,8 @@ spec:
                               type: integer
                           type: object
                         resources:
-                          description: ResourceRequirements describes the compute
-                            resource requirements.
+                          description: Resources are merged over the Class's, whose
+                            limits are ceilings.
                           properties:
                             claims:
                               description: |-
@@ -1307,9 +1445,8 @@ spec:
                               type: object
                           type: object
                         startupProbe:
-                          description: |-
-                            Probe describes a health check to be performed against a container to determine whether it is
-                            alive or ready to receive traffic.
+                          description: StartupProbe holds the other probes back until
+                            it passes.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -1484,20 +1621,33 @@ spec:
                       description: Endpoint is a port that a Workload serves.
                       properties:
                         port:
+                          description: Port is where the container listens.
                           format: int32
+                          maximum: 65535
+                          minimum: 1
                           type: integer
                         schema:
                           description: Schema describes the endpoint to its callers.
                             It travels with the Binding.
                           properties:
                             content:
+                              description: Content is the description itself.
                               type: string
                             type:
+                              description: Type names the description's format.
                               type: string
                           type: object
                         type:
                           description: Type is HTTP, REST, gRPC, GraphQL, Websocket,
                             TCP or UDP.
+                          enum:
+                          - HTTP
+                          - REST
+                          - gRPC
+                          - GraphQL
+                          - Websocket
+                          - TCP
+                          - UDP
                           type: string
                       required:
                       - port
@@ -1514,8 +1664,7 @@ spec:
             - owner
             type: object
           status:
-            description: Status is what every controller reports, in the form that
-              kstatus reads.
+            description: Status is what a controller reports.
             properties:
               conditions:
                 description: Conditions are Ready and, while they hold, Reconciling
@@ -1578,12 +1727,95 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              gitOps:
+                description: GitOps is set while the objects are in a repository,
+                  or on their way there.
+                properties:
+                  commit:
+                    description: Commit holds the last change that was committed.
+                    type: string
+                  digest:
+                    description: Digest covers the latest change.
+                    type: string
+                  files:
+                    description: Files are those that the repository holds or, during
+                      a change, may hold.
+                    items:
+                      type: string
+                    type: array
+                  pending:
+                    description: Pending identifies the latest change until it is
+                      committed.
+                    type: string
+                  repository:
+                    description: Repository is the Project's, as it was at the latest
+                      change.
+                    properties:
+                      authSecretRef:
+                        description: |-
+                          AuthSecretRef names a Secret with Flux's key names, which has RepoURL in
+                          its annotation bindery.dev/repositories.
+                        type: string
+                      author:
+                        description: Author defaults to Bindery <bindery@localhost>.
+                        properties:
+                          email:
+                            description: Email defaults to bindery@localhost.
+                            type: string
+                          name:
+                            description: Name defaults to Bindery.
+                            type: string
+                        type: object
+                      branch:
+                        description: Branch defaults to the repository's default branch,
+                          or main if it is empty.
+                        type: string
+                      path:
+                        description: Path is the folder that holds claims/ and environments/,
+                          by default the root.
+                        type: string
+                      repoURL:
+                        description: RepoURL is the URL of a repository on a server.
+                        minLength: 1
+                        type: string
+                      signing:
+                        description: Signing names, by secretRef, the key that signs
+                          the commits.
+                        properties:
+                          keyFile:
+                            description: |-
+                              KeyFile is an armored PGP or an SSH private key that has no passphrase.
+                              The controller refuses it.
+                            type: string
+                          secretRef:
+                            description: |-
+                              SecretRef names a key under Flux's key names: git.asc and perhaps
+                              passphrase for PGP, or identity and perhaps password for SSH.
+                            properties:
+                              name:
+                                description: Name is the Secret's name.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                    required:
+                    - repoURL
+                    type: object
+                required:
+                - repository
+                type: object
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent
                   reconcile request value, so a change of the annotation value
                   can be detected.
                 type: string
+              objects:
+                description: Objects are those that were made, each as <kind>/<name>.
+                items:
+                  type: string
+                type: array
               observedGeneration:
                 description: ObservedGeneration is the last generation that succeeded
                   or stalled.

@@ -51,7 +51,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: DeploymentTrackSpec says what a track runs.
+            description: Spec is what is asked for.
             properties:
               default:
                 description: |-
@@ -62,7 +62,7 @@ spec:
                 description: Image takes the place of the main container's.
                 type: string
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the project and component.
                 properties:
                   componentName:
                     type: string

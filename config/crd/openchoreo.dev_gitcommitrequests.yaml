@@ -57,18 +57,21 @@ spec:
           metadata:
             type: object
           spec:
-            description: GitCommitRequestSpec says what to commit, and where.
+            description: Spec is what is asked for.
             properties:
               authSecretRef:
-                description: AuthSecretRef names a Secret with Flux's key names, in
-                  the request's namespace.
+                description: |-
+                  AuthSecretRef names a Secret with Flux's key names, in the request's namespace.
+                  The controller needs RepoURL in its annotation bindery.dev/repositories.
                 type: string
               author:
-                description: CommitAuthor defaults to Bindery <bindery@localhost>.
+                description: Author defaults to Bindery <bindery@localhost>.
                 properties:
                   email:
+                    description: Email defaults to bindery@localhost.
                     type: string
                   name:
+                    description: Name defaults to Bindery.
                     type: string
                 type: object
               branch:
@@ -85,7 +88,19 @@ spec:
                       description: Content is the whole file, and may be empty.
                       type: string
                     delete:
+                      description: Delete removes the file, if it is there.
                       type: boolean
+                    ifAbsent:
+                      description: IfAbsent writes Content only if there is no such
+                        file.
+                      type: boolean
+                    keep:
+                      description: |-
+                        Keep lists fields of a YAML or JSON file, such as /spec/replicas, that
+                        keep their present value where Content leaves them out.
+                      items:
+                        type: string
+                      type: array
                     patch:
                       description: Patch is an RFC 6902 patch, written as JSON or
                         YAML, for a JSON or YAML file.
@@ -98,28 +113,41 @@ spec:
                         has several.
                       properties:
                         apiVersion:
+                          description: APIVersion is the document's apiVersion.
                           type: string
                         index:
                           description: Index counts from 0, and passes over empty
                             documents.
+                          minimum: 0
                           type: integer
                         kind:
+                          description: Kind is the document's kind.
                           type: string
                         name:
+                          description: Name is the document's metadata.name.
                           type: string
                         namespace:
+                          description: Namespace is the document's metadata.namespace.
                           type: string
                       type: object
                   required:
                   - path
                   type: object
+                minItems: 1
                 type: array
               message:
+                description: Message is the commit message.
+                minLength: 1
+                type: string
+              owner:
+                description: |-
+                  Owner confines the request to files that are new, or whose first line is
+                  "# Managed by Bindery pipeline <owner>". Writing or patching any other
+                  fails the request, and deleting it is passed over.
                 type: string
               pullRequest:
-                description: |-
-                  CommitPullRequest has the commit proposed for review instead of pushed. On
-                  github.com and gitlab.com it needs no fields.
+                description: PullRequest has the commit proposed for review instead
+                  of pushed.
                 properties:
                   apiURL:
                     description: APIURL defaults to the provider's usual place on
@@ -132,6 +160,11 @@ spec:
                     type: array
                   provider:
                     description: Provider is github, gitlab or gitea.
+                    enum:
+                    - ""
+                    - github
+                    - gitlab
+                    - gitea
                     type: string
                   repository:
                     description: Repository is <owner>/<name>. It defaults to the
@@ -139,16 +172,17 @@ spec:
                     type: string
                 type: object
               repoURL:
-                description: RepoURL is a Git URL, or a path relative to the request's
-                  file.
+                description: RepoURL is a Git URL, or for bindery commit a path relative
+                  to the request's file.
+                minLength: 1
                 type: string
               signing:
-                description: CommitSigning names the key that signs the commit. Exactly
-                  one field is set.
+                description: Signing names the key that signs the commit.
                 properties:
                   keyFile:
-                    description: KeyFile is an armored PGP or an SSH private key that
-                      has no passphrase.
+                    description: |-
+                      KeyFile is an armored PGP or an SSH private key that has no passphrase.
+                      The controller refuses it.
                     type: string
                   secretRef:
                     description: |-
@@ -156,11 +190,19 @@ spec:
                       passphrase for PGP, or identity and perhaps password for SSH.
                     properties:
                       name:
+                        description: Name is the Secret's name.
                         type: string
                     required:
                     - name
                     type: object
                 type: object
+              ttlSecondsAfterFinished:
+                description: |-
+                  TTLSecondsAfterFinished is how long the controller keeps a request that
+                  has succeeded or failed. It keeps one that Flux manages.
+                format: int32
+                minimum: 0
+                type: integer
             required:
             - files
             - message
@@ -171,6 +213,11 @@ spec:
               observedGeneration: -1
             description: GitCommitRequestStatus is what became of a request.
             properties:
+              completionTime:
+                description: CompletionTime is when the controller saw the request
+                  succeed or fail.
+                format: date-time
+                type: string
               conditions:
                 description: Conditions are Ready and, while they hold, Reconciling
                   and Stalled.
@@ -239,6 +286,7 @@ spec:
                   can be detected.
                 type: string
               message:
+                description: Message says what was done, or what went wrong.
                 type: string
               observedBranch:
                 description: ObservedBranch is that of the pull request while one
@@ -256,6 +304,10 @@ spec:
                 type: string
               phase:
                 description: Phase is Pending, Succeeded or Failed.
+                enum:
+                - Pending
+                - Succeeded
+                - Failed
                 type: string
               pullRequestURL:
                 description: PullRequestURL is set while a pull request is open.

@@ -49,16 +49,70 @@ spec:
           metadata:
             type: object
           spec:
-            description: ProjectSpec says how a project's Bindings are promoted.
+            description: Spec is what is asked for.
             properties:
               deploymentPipelineRef:
                 description: DeploymentPipelineRef defaults to default.
                 type: string
+              gitOps:
+                description: |-
+                  GitOps has the claim controller commit the project's Claims and Bindings
+                  for Flux to apply, where it would write them to the cluster.
+                properties:
+                  authSecretRef:
+                    description: |-
+                      AuthSecretRef names a Secret with Flux's key names, which has RepoURL in
+                      its annotation bindery.dev/repositories.
+                    type: string
+                  author:
+                    description: Author defaults to Bindery <bindery@localhost>.
+                    properties:
+                      email:
+                        description: Email defaults to bindery@localhost.
+                        type: string
+                      name:
+                        description: Name defaults to Bindery.
+                        type: string
+                    type: object
+                  branch:
+                    description: Branch defaults to the repository's default branch,
+                      or main if it is empty.
+                    type: string
+                  path:
+                    description: Path is the folder that holds claims/ and environments/,
+                      by default the root.
+                    type: string
+                  repoURL:
+                    description: RepoURL is the URL of a repository on a server.
+                    minLength: 1
+                    type: string
+                  signing:
+                    description: Signing names, by secretRef, the key that signs the
+                      commits.
+                    properties:
+                      keyFile:
+                        description: |-
+                          KeyFile is an armored PGP or an SSH private key that has no passphrase.
+                          The controller refuses it.
+                        type: string
+                      secretRef:
+                        description: |-
+                          SecretRef names a key under Flux's key names: git.asc and perhaps
+                          passphrase for PGP, or identity and perhaps password for SSH.
+                        properties:
+                          name:
+                            description: Name is the Secret's name.
+                            type: string
+                        required:
+                        - name
+                        type: object
+                    type: object
+                required:
+                - repoURL
+                type: object
             type: object
           status:
-            description: |-
-              GroupStatus sums up the Bindings of a Project or an Environment. It has
-              nothing that Flux would wait for.
+            description: Status is what a controller reports.
             properties:
               bindings:
                 description: Bindings counts the Bindings.

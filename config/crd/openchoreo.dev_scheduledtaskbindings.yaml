@@ -130,15 +130,16 @@ spec:
                         component's endpoint.
                       properties:
                         inject:
-                          description: Injection lists the variables that carry a
-                            connection's address.
+                          description: Inject says how the address reaches the containers.
                           properties:
                             env:
+                              description: Env holds the variables.
                               items:
                                 description: InjectedEnvVar is set in every container
                                   of the Workload.
                                 properties:
                                   name:
+                                    description: Name is the variable's name.
                                     type: string
                                   value:
                                     description: Value is a Go template over .host,
@@ -153,14 +154,15 @@ spec:
                           - env
                           type: object
                         params:
-                          description: ConnectionParams picks an endpoint in the same
-                            environment.
+                          description: Params pick the endpoint.
                           properties:
                             claimName:
                               description: ClaimName picks one Claim where several
                                 of the component have the endpoint.
                               type: string
                             componentName:
+                              description: ComponentName names the component that
+                                is called.
                               type: string
                             endpoint:
                               description: Endpoint names an endpoint of a Workload,
@@ -179,6 +181,8 @@ spec:
                           type: object
                         type:
                           description: Type is api.
+                          enum:
+                          - api
                           type: string
                       required:
                       - inject
@@ -192,32 +196,40 @@ spec:
                       description: Container is one container of a Workload.
                       properties:
                         args:
+                          description: Args take the place of the image's arguments.
                           items:
                             type: string
                           type: array
                         command:
+                          description: Command takes the place of the image's entry
+                            point.
                           items:
                             type: string
                           type: array
                         env:
+                          description: Env holds environment variables.
                           items:
                             description: EnvVar is an environment variable with a
                               value or a reference to one.
                             properties:
                               key:
+                                description: Key is the variable's name.
                                 type: string
                               value:
+                                description: Value is the variable's text.
                                 type: string
                               valueFrom:
-                                description: ValueFrom refers to a value that may
-                                  differ between environments. Set one field.
+                                description: ValueFrom takes the place of Value.
                                 properties:
                                   configurationGroupRef:
-                                    description: KeyRef names one key of an object.
+                                    description: ConfigurationGroupRef names a ConfigurationGroup
+                                      or a ConfigMap.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -228,8 +240,10 @@ spec:
                                       or a Secret.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -241,6 +255,7 @@ spec:
                             type: object
                           type: array
                         files:
+                          description: Files are mounted read-only.
                           items:
                             description: File is a read-only file in a container.
                             properties:
@@ -252,17 +267,20 @@ spec:
                                   whole path if that ends in Key.
                                 type: string
                               value:
+                                description: Value is the file's text.
                                 type: string
                               valueFrom:
-                                description: ValueFrom refers to a value that may
-                                  differ between environments. Set one field.
+                                description: ValueFrom takes the place of Value.
                                 properties:
                                   configurationGroupRef:
-                                    description: KeyRef names one key of an object.
+                                    description: ConfigurationGroupRef names a ConfigurationGroup
+                                      or a ConfigMap.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -273,8 +291,10 @@ spec:
                                       or a Secret.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -291,9 +311,8 @@ spec:
                             when the Component names it.
                           type: string
                         livenessProbe:
-                          description: |-
-                            Probe describes a health check to be performed against a container to determine whether it is
-                            alive or ready to receive traffic.
+                          description: LivenessProbe restarts a container that fails
+                            it.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -459,8 +478,9 @@ spec:
                               type: integer
                           type: object
                         readinessProbe:
-                          description: The port of a probe is a number or the name
-                            of an endpoint.
+                          description: |-
+                            ReadinessProbe keeps traffic from a container that fails it. The port of
+                            any probe is a number or the name of an endpoint.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -626,8 +646,8 @@ spec:
                               type: integer
                           type: object
                         resources:
-                          description: ResourceRequirements describes the compute
-                            resource requirements.
+                          description: Resources are merged over the Class's, whose
+                            limits are ceilings.
                           properties:
                             claims:
                               description: |-
@@ -687,9 +707,8 @@ spec:
                               type: object
                           type: object
                         startupProbe:
-                          description: |-
-                            Probe describes a health check to be performed against a container to determine whether it is
-                            alive or ready to receive traffic.
+                          description: StartupProbe holds the other probes back until
+                            it passes.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -864,20 +883,33 @@ spec:
                       description: Endpoint is a port that a Workload serves.
                       properties:
                         port:
+                          description: Port is where the container listens.
                           format: int32
+                          maximum: 65535
+                          minimum: 1
                           type: integer
                         schema:
                           description: Schema describes the endpoint to its callers.
                             It travels with the Binding.
                           properties:
                             content:
+                              description: Content is the description itself.
                               type: string
                             type:
+                              description: Type names the description's format.
                               type: string
                           type: object
                         type:
                           description: Type is HTTP, REST, gRPC, GraphQL, Websocket,
                             TCP or UDP.
+                          enum:
+                          - HTTP
+                          - REST
+                          - gRPC
+                          - GraphQL
+                          - Websocket
+                          - TCP
+                          - UDP
                           type: string
                       required:
                       - port

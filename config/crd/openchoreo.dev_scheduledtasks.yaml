@@ -52,7 +52,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: ScheduledTaskSpec is a ScheduledTaskTemplate with its owner.
+            description: Spec is what is asked for.
             properties:
               className:
                 description: ClassName defaults to default.
@@ -66,7 +66,7 @@ spec:
                 description: Overrides must be empty. Use a BindingOverride.
                 type: object
               owner:
-                description: Owner places an object in a component of a project.
+                description: Owner names the project and component.
                 properties:
                   componentName:
                     type: string
@@ -109,8 +109,7 @@ spec:
             - owner
             type: object
           status:
-            description: Status is what every controller reports, in the form that
-              kstatus reads.
+            description: Status is what a controller reports.
             properties:
               conditions:
                 description: Conditions are Ready and, while they hold, Reconciling
@@ -173,12 +172,95 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              gitOps:
+                description: GitOps is set while the objects are in a repository,
+                  or on their way there.
+                properties:
+                  commit:
+                    description: Commit holds the last change that was committed.
+                    type: string
+                  digest:
+                    description: Digest covers the latest change.
+                    type: string
+                  files:
+                    description: Files are those that the repository holds or, during
+                      a change, may hold.
+                    items:
+                      type: string
+                    type: array
+                  pending:
+                    description: Pending identifies the latest change until it is
+                      committed.
+                    type: string
+                  repository:
+                    description: Repository is the Project's, as it was at the latest
+                      change.
+                    properties:
+                      authSecretRef:
+                        description: |-
+                          AuthSecretRef names a Secret with Flux's key names, which has RepoURL in
+                          its annotation bindery.dev/repositories.
+                        type: string
+                      author:
+                        description: Author defaults to Bindery <bindery@localhost>.
+                        properties:
+                          email:
+                            description: Email defaults to bindery@localhost.
+                            type: string
+                          name:
+                            description: Name defaults to Bindery.
+                            type: string
+                        type: object
+                      branch:
+                        description: Branch defaults to the repository's default branch,
+                          or main if it is empty.
+                        type: string
+                      path:
+                        description: Path is the folder that holds claims/ and environments/,
+                          by default the root.
+                        type: string
+                      repoURL:
+                        description: RepoURL is the URL of a repository on a server.
+                        minLength: 1
+                        type: string
+                      signing:
+                        description: Signing names, by secretRef, the key that signs
+                          the commits.
+                        properties:
+                          keyFile:
+                            description: |-
+                              KeyFile is an armored PGP or an SSH private key that has no passphrase.
+                              The controller refuses it.
+                            type: string
+                          secretRef:
+                            description: |-
+                              SecretRef names a key under Flux's key names: git.asc and perhaps
+                              passphrase for PGP, or identity and perhaps password for SSH.
+                            properties:
+                              name:
+                                description: Name is the Secret's name.
+                                type: string
+                            required:
+                            - name
+                            type: object
+                        type: object
+                    required:
+                    - repoURL
+                    type: object
+                required:
+                - repository
+                type: object
               lastHandledReconcileAt:
                 description: |-
                   LastHandledReconcileAt holds the value of the most recent
                   reconcile request value, so a change of the annotation value
                   can be detected.
                 type: string
+              objects:
+                description: Objects are those that were made, each as <kind>/<name>.
+                items:
+                  type: string
+                type: array
               observedGeneration:
                 description: ObservedGeneration is the last generation that succeeded
                   or stalled.

@@ -67,10 +67,10 @@ spec:
                       description: ClassName names an APIClass, and defaults to default.
                       type: string
                     graphql:
-                      description: HTTPAPI is a REST or GraphQL API.
+                      description: GraphQL describes an API of that type.
                       properties:
                         backend:
-                          description: Backend is where an API's requests go.
+                          description: Backend is where requests go.
                           properties:
                             basePath:
                               description: BasePath is the path below which the backend
@@ -79,6 +79,8 @@ spec:
                             port:
                               description: Port is that of one of the Workload's endpoints.
                               format: int32
+                              maximum: 65535
+                              minimum: 0
                               type: integer
                             url:
                               description: URL takes the place of Port in a ProxyAPI.
@@ -89,6 +91,10 @@ spec:
                             ExposeLevels holds Project, Organization or Public. An API defaults to
                             Project, and an operation to its API's levels.
                           items:
+                            enum:
+                            - Project
+                            - Organization
+                            - Public
                             type: string
                           type: array
                         operations:
@@ -102,9 +108,22 @@ spec:
                                   ExposeLevels holds Project, Organization or Public. An API defaults to
                                   Project, and an operation to its API's levels.
                                 items:
+                                  enum:
+                                  - Project
+                                  - Organization
+                                  - Public
                                   type: string
                                 type: array
                               method:
+                                description: Method is an HTTP method.
+                                enum:
+                                - GET
+                                - HEAD
+                                - POST
+                                - PUT
+                                - PATCH
+                                - DELETE
+                                - OPTIONS
                                 type: string
                               path:
                                 description: Path is below the base path. {name} stands
@@ -131,10 +150,10 @@ spec:
                       - backend
                       type: object
                     grpc:
-                      description: GRPCAPI is a gRPC API.
+                      description: GRPC describes an API of type gRPC.
                       properties:
                         backend:
-                          description: Backend is where an API's requests go.
+                          description: Backend is where requests go.
                           properties:
                             basePath:
                               description: BasePath is the path below which the backend
@@ -143,6 +162,8 @@ spec:
                             port:
                               description: Port is that of one of the Workload's endpoints.
                               format: int32
+                              maximum: 65535
+                              minimum: 0
                               type: integer
                             url:
                               description: URL takes the place of Port in a ProxyAPI.
@@ -153,6 +174,10 @@ spec:
                             ExposeLevels holds Project, Organization or Public. An API defaults to
                             Project, and an operation to its API's levels.
                           items:
+                            enum:
+                            - Project
+                            - Organization
+                            - Public
                             type: string
                           type: array
                         operations:
@@ -167,9 +192,15 @@ spec:
                                   ExposeLevels holds Project, Organization or Public. An API defaults to
                                   Project, and an operation to its API's levels.
                                 items:
+                                  enum:
+                                  - Project
+                                  - Organization
+                                  - Public
                                   type: string
                                 type: array
                               method:
+                                description: Method, such as AddItem, defaults to
+                                  all of the service's.
                                 type: string
                               scopes:
                                 description: Scopes are all required of the caller's
@@ -194,10 +225,10 @@ spec:
                       - backend
                       type: object
                     rest:
-                      description: HTTPAPI is a REST or GraphQL API.
+                      description: REST describes an API of that type.
                       properties:
                         backend:
-                          description: Backend is where an API's requests go.
+                          description: Backend is where requests go.
                           properties:
                             basePath:
                               description: BasePath is the path below which the backend
@@ -206,6 +237,8 @@ spec:
                             port:
                               description: Port is that of one of the Workload's endpoints.
                               format: int32
+                              maximum: 65535
+                              minimum: 0
                               type: integer
                             url:
                               description: URL takes the place of Port in a ProxyAPI.
@@ -216,6 +249,10 @@ spec:
                             ExposeLevels holds Project, Organization or Public. An API defaults to
                             Project, and an operation to its API's levels.
                           items:
+                            enum:
+                            - Project
+                            - Organization
+                            - Public
                             type: string
                           type: array
                         operations:
@@ -229,9 +266,22 @@ spec:
                                   ExposeLevels holds Project, Organization or Public. An API defaults to
                                   Project, and an operation to its API's levels.
                                 items:
+                                  enum:
+                                  - Project
+                                  - Organization
+                                  - Public
                                   type: string
                                 type: array
                               method:
+                                description: Method is an HTTP method.
+                                enum:
+                                - GET
+                                - HEAD
+                                - POST
+                                - PUT
+                                - PATCH
+                                - DELETE
+                                - OPTIONS
                                 type: string
                               path:
                                 description: Path is below the base path. {name} stands
@@ -259,6 +309,10 @@ spec:
                       type: object
                     type:
                       description: Type is REST, GraphQL or gRPC.
+                      enum:
+                      - REST
+                      - GraphQL
+                      - gRPC
                       type: string
                   required:
                   - type
@@ -338,15 +392,16 @@ spec:
                         component's endpoint.
                       properties:
                         inject:
-                          description: Injection lists the variables that carry a
-                            connection's address.
+                          description: Inject says how the address reaches the containers.
                           properties:
                             env:
+                              description: Env holds the variables.
                               items:
                                 description: InjectedEnvVar is set in every container
                                   of the Workload.
                                 properties:
                                   name:
+                                    description: Name is the variable's name.
                                     type: string
                                   value:
                                     description: Value is a Go template over .host,
@@ -361,14 +416,15 @@ spec:
                           - env
                           type: object
                         params:
-                          description: ConnectionParams picks an endpoint in the same
-                            environment.
+                          description: Params pick the endpoint.
                           properties:
                             claimName:
                               description: ClaimName picks one Claim where several
                                 of the component have the endpoint.
                               type: string
                             componentName:
+                              description: ComponentName names the component that
+                                is called.
                               type: string
                             endpoint:
                               description: Endpoint names an endpoint of a Workload,
@@ -387,6 +443,8 @@ spec:
                           type: object
                         type:
                           description: Type is api.
+                          enum:
+                          - api
                           type: string
                       required:
                       - inject
@@ -400,32 +458,40 @@ spec:
                       description: Container is one container of a Workload.
                       properties:
                         args:
+                          description: Args take the place of the image's arguments.
                           items:
                             type: string
                           type: array
                         command:
+                          description: Command takes the place of the image's entry
+                            point.
                           items:
                             type: string
                           type: array
                         env:
+                          description: Env holds environment variables.
                           items:
                             description: EnvVar is an environment variable with a
                               value or a reference to one.
                             properties:
                               key:
+                                description: Key is the variable's name.
                                 type: string
                               value:
+                                description: Value is the variable's text.
                                 type: string
                               valueFrom:
-                                description: ValueFrom refers to a value that may
-                                  differ between environments. Set one field.
+                                description: ValueFrom takes the place of Value.
                                 properties:
                                   configurationGroupRef:
-                                    description: KeyRef names one key of an object.
+                                    description: ConfigurationGroupRef names a ConfigurationGroup
+                                      or a ConfigMap.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -436,8 +502,10 @@ spec:
                                       or a Secret.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -449,6 +517,7 @@ spec:
                             type: object
                           type: array
                         files:
+                          description: Files are mounted read-only.
                           items:
                             description: File is a read-only file in a container.
                             properties:
@@ -460,17 +529,20 @@ spec:
                                   whole path if that ends in Key.
                                 type: string
                               value:
+                                description: Value is the file's text.
                                 type: string
                               valueFrom:
-                                description: ValueFrom refers to a value that may
-                                  differ between environments. Set one field.
+                                description: ValueFrom takes the place of Value.
                                 properties:
                                   configurationGroupRef:
-                                    description: KeyRef names one key of an object.
+                                    description: ConfigurationGroupRef names a ConfigurationGroup
+                                      or a ConfigMap.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -481,8 +553,10 @@ spec:
                                       or a Secret.
                                     properties:
                                       key:
+                                        description: Key is one of the object's keys.
                                         type: string
                                       name:
+                                        description: Name is the object's name.
                                         type: string
                                     required:
                                     - key
@@ -499,9 +573,8 @@ spec:
                             when the Component names it.
                           type: string
                         livenessProbe:
-                          description: |-
-                            Probe describes a health check to be performed against a container to determine whether it is
-                            alive or ready to receive traffic.
+                          description: LivenessProbe restarts a container that fails
+                            it.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -667,8 +740,9 @@ spec:
                               type: integer
                           type: object
                         readinessProbe:
-                          description: The port of a probe is a number or the name
-                            of an endpoint.
+                          description: |-
+                            ReadinessProbe keeps traffic from a container that fails it. The port of
+                            any probe is a number or the name of an endpoint.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -834,8 +908,8 @@ spec:
                               type: integer
                           type: object
                         resources:
-                          description: ResourceRequirements describes the compute
-                            resource requirements.
+                          description: Resources are merged over the Class's, whose
+                            limits are ceilings.
                           properties:
                             claims:
                               description: |-
@@ -895,9 +969,8 @@ spec:
                               type: object
                           type: object
                         startupProbe:
-                          description: |-
-                            Probe describes a health check to be performed against a container to determine whether it is
-                            alive or ready to receive traffic.
+                          description: StartupProbe holds the other probes back until
+                            it passes.
                           properties:
                             exec:
                               description: Exec specifies a command to execute in
@@ -1072,20 +1145,33 @@ spec:
                       description: Endpoint is a port that a Workload serves.
                       properties:
                         port:
+                          description: Port is where the container listens.
                           format: int32
+                          maximum: 65535
+                          minimum: 1
                           type: integer
                         schema:
                           description: Schema describes the endpoint to its callers.
                             It travels with the Binding.
                           properties:
                             content:
+                              description: Content is the description itself.
                               type: string
                             type:
+                              description: Type names the description's format.
                               type: string
                           type: object
                         type:
                           description: Type is HTTP, REST, gRPC, GraphQL, Websocket,
                             TCP or UDP.
+                          enum:
+                          - HTTP
+                          - REST
+                          - gRPC
+                          - GraphQL
+                          - Websocket
+                          - TCP
+                          - UDP
                           type: string
                       required:
                       - port

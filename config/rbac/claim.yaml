@@ -2,7 +2,47 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: bindery-claim-controller
-rules: []
+rules:
+  - apiGroups: [openchoreo.dev]
+    resources:
+      - projects
+      - deploymentpipelines
+      - deploymenttracks
+      - environments
+      - serviceclasses
+      - webapplicationclasses
+      - scheduledtaskclasses
+      - proxyapiclasses
+      - apiclasses
+    verbs: [get, list, watch]
+  # patch adds and removes the finalizer.
+  - apiGroups: [openchoreo.dev]
+    resources: [components, services, webapplications, scheduledtasks, proxyapis, apis]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [openchoreo.dev]
+    resources: [components/status, services/status, webapplications/status, scheduledtasks/status, proxyapis/status, apis/status]
+    verbs: [patch]
+  # An owner reference that blocks its owner's deletion needs this.
+  - apiGroups: [openchoreo.dev]
+    resources: [components/finalizers, services/finalizers, webapplications/finalizers, scheduledtasks/finalizers, proxyapis/finalizers, apis/finalizers]
+    verbs: [update]
+  # What Components and Claims are made into.
+  - apiGroups: [openchoreo.dev]
+    resources:
+      - workloads
+      - services
+      - webapplications
+      - scheduledtasks
+      - proxyapis
+      - servicebindings
+      - webapplicationbindings
+      - scheduledtaskbindings
+      - proxyapibindings
+      - apibindings
+    verbs: [get, list, watch, create, update, delete]
+  - apiGroups: [openchoreo.dev]
+    resources: [gitcommitrequests]
+    verbs: [get, list, watch, create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -60,6 +60,9 @@ func newJob(request *openchoreo.GitCommitRequest, access Access) (j *job, proble
 		}), "spec.author", "must have no angle bracket or control character")
 	}
 	need(spec.Signing == nil || (spec.Signing.SecretRef == nil) != (spec.Signing.KeyFile == ""), "spec.signing", "needs exactly one of secretRef and keyFile")
+	need(access.Dir != "" || spec.Signing == nil || spec.Signing.KeyFile == "", "spec.signing.keyFile", "is for the command line; use secretRef")
+	need(gitops.OwnerOf(gitops.Owner(spec.Owner).Mark(nil)) == gitops.Owner(spec.Owner), "spec.owner", "must be one line, with no space at either end")
+	need(spec.TTLSecondsAfterFinished == nil || *spec.TTLSecondsAfterFinished >= 0, "spec.ttlSecondsAfterFinished", "must not be negative")
 	need(len(spec.Files) > 0, "spec.files", "needs at least one file")
 	for i, file := range spec.Files {
 		problems = append(problems, j.addEdit(fmt.Sprintf("spec.files[%d]", i), file)...)
@@ -93,6 +96,7 @@ func (j *job) addEdit(field string, file openchoreo.FileEdit) (problems api.Prob
 	case e.Target != nil:
 		problems.Errorf(j.ref, field+".target", "goes only with patch")
 	}
+	problems = append(problems, j.checkConditions(e)...)
 	for _, earlier := range j.edits {
 		nested := strings.HasPrefix(e.Path, earlier.Path+"/") || strings.HasPrefix(earlier.Path, e.Path+"/")
 		if nested && !e.Delete && !earlier.Delete {

@@ -21,7 +21,8 @@ type Access struct {
 	Credentials, SigningKey map[string][]byte
 	// Ambient lends the user's own credentials.
 	Ambient bool
-	// Dir is where a local repoURL starts. Without it, local repositories are refused.
+	// Dir is where a local repoURL starts. Without it, local repositories and
+	// key files are refused.
 	Dir string
 }
 
@@ -53,6 +54,18 @@ func Do(ctx context.Context, request *openchoreo.GitCommitRequest, access Access
 			return err
 		})
 	}
+	return j.conclude(result, err)
+}
+
+// Check is Do as far as it needs neither a Secret nor the repository. The
+// result is of use only with an error.
+func Check(request *openchoreo.GitCommitRequest, access Access) (Result, error) {
+	j, problems := newJob(request, access)
+	return j.conclude(Result{}, problems.Err())
+}
+
+// conclude puts an error in the status, and lays it at the request.
+func (j *job) conclude(result Result, err error) (Result, error) {
 	if err == nil {
 		return result, nil
 	}
@@ -61,7 +74,7 @@ func Do(ctx context.Context, request *openchoreo.GitCommitRequest, access Access
 	if !invalid {
 		return Result{Status: status}, fmt.Errorf("%s: %w", j.ref, err)
 	}
-	problems = nil
+	var problems api.Problems
 	var messages []string
 	for _, p := range faults {
 		if p.Object != j.ref {
@@ -124,7 +137,7 @@ func (j *job) tip(ctx context.Context) (*gitops.Snapshot, error) {
 	}
 	// After the first commit to main, HEAD may still name a branch that never came to be.
 	main, failure := j.remote.Tip(ctx, "main")
-	if failure != nil || main.Commit() != "" || strings.HasSuffix(err.Error(), "has no commits") {
+	if failure != nil || main.Commit() != "" || errors.Is(err, gitops.ErrEmpty) {
 		return main, failure
 	}
 	return nil, err
@@ -138,7 +151,7 @@ func (j *job) propose(ctx context.Context, base *gitops.Snapshot, files []file, 
 	for _, f := range files {
 		body += "\n- " + f.action() + " " + pullrequest.Text(f.path)
 	}
-	key := "commit/" + j.name()
+	key := j.proposalKey()
 	proposed, err := j.forge.Propose(ctx, base, pullrequest.Proposal{Key: key, Title: title, Body: body, Commit: commit})
 	switch {
 	case err != nil:
@@ -151,6 +164,8 @@ func (j *job) propose(ctx context.Context, base *gitops.Snapshot, files []file, 
 	}
 	return nil
 }
+
+func (j *job) proposalKey() string { return "commit/" + j.name() }
 
 func (j *job) name() string { return j.ref.Namespace + "/" + j.ref.Name }
 

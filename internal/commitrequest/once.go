@@ -46,6 +46,12 @@ func digest(spec openchoreo.GitCommitRequestSpec, edits []edit) string {
 		default:
 			write("delete", e.Path)
 		}
+		if e.IfAbsent || len(e.Keep) > 0 {
+			write(append([]string{"unless", fmt.Sprint(e.IfAbsent)}, e.Keep...)...)
+		}
+	}
+	if spec.Owner != "" {
+		write("owner", spec.Owner)
 	}
 	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
 }

@@ -40,11 +40,19 @@ func (j *job) plan(base *gitops.Snapshot) ([]file, error) {
 			}
 			i, files = len(files), append(files, file{e.Path, content, content})
 		}
-		switch f := &files[i]; {
+		f := &files[i]
+		switch holder := j.otherOwner(f.after); {
+		case e.IfAbsent && f.after != nil, e.Delete && holder != "":
+		case holder != "":
+			problems.Errorf(j.ref, e.field+".path", "%s %s; remove it, or hand it over with the first line %q", e.Path, holder, j.ownerLine())
 		case e.Delete:
 			f.after = nil
 		case e.Content != nil:
-			f.after = append([]byte{}, *e.Content...)
+			content, err := e.keeping(f.after)
+			if err != nil {
+				problems.Errorf(j.ref, e.field+".keep", "%s: %v", e.Path, err)
+			}
+			f.after = content
 		case f.after == nil:
 			problems.Errorf(j.ref, e.field+".path", "%s is not on branch %s, so it cannot be patched; create it with content", e.Path, base.Ref())
 		default:

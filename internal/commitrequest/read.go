@@ -71,6 +71,9 @@ func Read(ctx context.Context, in Input) (entries []Entry, problems api.Problems
 			if slices.ContainsFunc(entries, e.competes) {
 				faults.Errorf(api.Ref{}, "metadata.name", "is given twice for one branch, so a retry would commit both again; rename one")
 			}
+			if e.Request.Spec.TTLSecondsAfterFinished != nil {
+				faults.Warnf(api.Ref{}, "spec.ttlSecondsAfterFinished", "has an effect only in a cluster")
+			}
 			more, err := secrets.grant(ctx, &e)
 			entries, problems, failures = append(entries, e), append(problems, e.Locate(append(faults, more...))...), append(failures, err)
 		}

@@ -53,6 +53,7 @@ func Render(objects []api.Object) ([]Bound, api.Problems) {
 	r.indexTracks(claims)
 	r.checkComponents(claims)
 	r.indexAPIBindings()
+	r.checkProjects()
 
 	var bound []Bound
 	taken := map[api.Ref]catalog.Place{}

@@ -51,3 +51,11 @@ func (r *renderer) indexAPIBindings() {
 		r.apiBindings[ref] = written
 	}
 }
+
+func (r *renderer) checkProjects() {
+	for _, project := range catalog.All[*openchoreo.Project](r.source) {
+		if project.Spec.GitOps != nil {
+			r.problems.Warnf(api.RefOf(project), "spec.gitOps", "applies only to Components and Claims in a cluster; those of this source go to the Pipeline's outputs")
+		}
+	}
+}

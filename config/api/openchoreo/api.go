@@ -2,8 +2,6 @@ package openchoreo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/bindery-dev/bindery/config/api"
 )
 
 // API claims routes to a component's Service. It is bound and promoted apart
@@ -19,12 +17,15 @@ type API struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   APISpec    `json:"spec"`
-	Status api.Status `json:"status,omitzero"`
+	// Spec is what is asked for.
+	Spec APISpec `json:"spec"`
+	// Status is what a controller reports.
+	Status ClaimStatus `json:"status,omitzero"`
 }
 
 // APISpec is an APIDefinition with its owner and version.
 type APISpec struct {
+	// Owner names the project and component.
 	Owner Owner `json:"owner"`
 	// EnvironmentName, if set, must be the entry environment.
 	EnvironmentName string `json:"environmentName,omitempty"`
@@ -38,16 +39,21 @@ type APISpec struct {
 // APIDefinition says who may call what. Set the field that Type names.
 type APIDefinition struct {
 	// Type is REST, GraphQL or gRPC.
+	// +kubebuilder:validation:Enum=REST;GraphQL;gRPC
 	Type string `json:"type"`
 	// ClassName names an APIClass, and defaults to default.
-	ClassName string   `json:"className,omitempty"`
-	REST      *HTTPAPI `json:"rest,omitempty"`
-	GraphQL   *HTTPAPI `json:"graphql,omitempty"`
-	GRPC      *GRPCAPI `json:"grpc,omitempty"`
+	ClassName string `json:"className,omitempty"`
+	// REST describes an API of that type.
+	REST *HTTPAPI `json:"rest,omitempty"`
+	// GraphQL describes an API of that type.
+	GraphQL *HTTPAPI `json:"graphql,omitempty"`
+	// GRPC describes an API of type gRPC.
+	GRPC *GRPCAPI `json:"grpc,omitempty"`
 }
 
 // HTTPAPI is a REST or GraphQL API.
 type HTTPAPI struct {
+	// Backend is where requests go.
 	Backend Backend `json:"backend"`
 	Access  `json:",inline"`
 	// Operations, if any are listed, are the only requests let through.
@@ -56,6 +62,7 @@ type HTTPAPI struct {
 
 // GRPCAPI is a gRPC API.
 type GRPCAPI struct {
+	// Backend is where requests go.
 	Backend Backend `json:"backend"`
 	Access  `json:",inline"`
 	// Operations, if any are listed, are the only calls let through.
@@ -65,6 +72,8 @@ type GRPCAPI struct {
 // Backend is where an API's requests go.
 type Backend struct {
 	// Port is that of one of the Workload's endpoints.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=65535
 	Port int32 `json:"port,omitempty"`
 	// URL takes the place of Port in a ProxyAPI.
 	URL string `json:"url,omitempty"`
@@ -76,6 +85,7 @@ type Backend struct {
 type Access struct {
 	// ExposeLevels holds Project, Organization or Public. An API defaults to
 	// Project, and an operation to its API's levels.
+	// +kubebuilder:validation:items:Enum=Project;Organization;Public
 	ExposeLevels []string `json:"exposeLevels,omitempty"`
 	// Scopes are all required of the caller's JWT, beside the APIClass's.
 	Scopes []string `json:"scopes,omitempty"`
@@ -83,6 +93,8 @@ type Access struct {
 
 // HTTPOperation is one method on one path.
 type HTTPOperation struct {
+	// Method is an HTTP method.
+	// +kubebuilder:validation:Enum=GET;HEAD;POST;PUT;PATCH;DELETE;OPTIONS
 	Method string `json:"method"`
 	// Path is below the base path. {name} stands for any one segment.
 	Path   string `json:"path"`
@@ -93,6 +105,7 @@ type HTTPOperation struct {
 type GRPCOperation struct {
 	// Service is the full name, such as shop.v1.Cart.
 	Service string `json:"service"`
-	Method  string `json:"method,omitempty"`
-	Access  `json:",inline"`
+	// Method, such as AddItem, defaults to all of the service's.
+	Method string `json:"method,omitempty"`
+	Access `json:",inline"`
 }

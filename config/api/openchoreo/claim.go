@@ -2,8 +2,6 @@ package openchoreo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/bindery-dev/bindery/config/api"
 )
 
 // Service claims a long-running Workload, and may expose its APIs.
@@ -18,12 +16,15 @@ type Service struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   ServiceSpec `json:"spec"`
-	Status api.Status  `json:"status,omitzero"`
+	// Spec is what is asked for.
+	Spec ServiceSpec `json:"spec"`
+	// Status is what a controller reports.
+	Status ClaimStatus `json:"status,omitzero"`
 }
 
 // ServiceSpec is a ServiceTemplate with its owner.
 type ServiceSpec struct {
+	// Owner names the project and component.
 	Owner           Owner `json:"owner"`
 	ServiceTemplate `json:",inline"`
 }
@@ -32,6 +33,7 @@ type ServiceSpec struct {
 type ServiceTemplate struct {
 	WorkloadClaim `json:",inline"`
 	// Replicas defaults to the Class's.
+	// +kubebuilder:validation:Minimum=0
 	Replicas *int32 `json:"replicas,omitempty"`
 	// APIs by name.
 	APIs map[string]APIDefinition `json:"apis,omitempty"`
@@ -62,12 +64,15 @@ type WebApplication struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   WebApplicationSpec `json:"spec"`
-	Status api.Status         `json:"status,omitzero"`
+	// Spec is what is asked for.
+	Spec WebApplicationSpec `json:"spec"`
+	// Status is what a controller reports.
+	Status ClaimStatus `json:"status,omitzero"`
 }
 
 // WebApplicationSpec is a WebApplicationTemplate with its owner.
 type WebApplicationSpec struct {
+	// Owner names the project and component.
 	Owner                  Owner `json:"owner"`
 	WebApplicationTemplate `json:",inline"`
 }
@@ -76,6 +81,7 @@ type WebApplicationSpec struct {
 type WebApplicationTemplate struct {
 	WorkloadClaim `json:",inline"`
 	// Replicas defaults to the Class's.
+	// +kubebuilder:validation:Minimum=0
 	Replicas *int32 `json:"replicas,omitempty"`
 	// Endpoint names the one endpoint that is published. It defaults to the
 	// Workload's HTTP endpoint.
@@ -94,12 +100,15 @@ type ScheduledTask struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   ScheduledTaskSpec `json:"spec"`
-	Status api.Status        `json:"status,omitzero"`
+	// Spec is what is asked for.
+	Spec ScheduledTaskSpec `json:"spec"`
+	// Status is what a controller reports.
+	Status ClaimStatus `json:"status,omitzero"`
 }
 
 // ScheduledTaskSpec is a ScheduledTaskTemplate with its owner.
 type ScheduledTaskSpec struct {
+	// Owner names the project and component.
 	Owner                 Owner `json:"owner"`
 	ScheduledTaskTemplate `json:",inline"`
 }
@@ -123,12 +132,15 @@ type ProxyAPI struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   ProxyAPISpec `json:"spec"`
-	Status api.Status   `json:"status,omitzero"`
+	// Spec is what is asked for.
+	Spec ProxyAPISpec `json:"spec"`
+	// Status is what a controller reports.
+	Status ClaimStatus `json:"status,omitzero"`
 }
 
 // ProxyAPISpec is a ProxyAPITemplate with its owner.
 type ProxyAPISpec struct {
+	// Owner names the project and component.
 	Owner            Owner `json:"owner"`
 	ProxyAPITemplate `json:",inline"`
 }
@@ -138,6 +150,7 @@ type ProxyAPITemplate struct {
 	// ClassName defaults to default.
 	ClassName string `json:"className,omitempty"`
 	// APIs by name, each with backend.url.
+	// +kubebuilder:validation:MinProperties=1
 	APIs map[string]APIDefinition `json:"apis"`
 	// Probes travel with the Binding, and add to those of the Class.
 	Probes []Probe `json:"probes,omitempty"`

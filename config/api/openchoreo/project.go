@@ -2,8 +2,6 @@ package openchoreo
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/bindery-dev/bindery/config/api"
 )
 
 // Project groups components. It has a namespace in each environment.
@@ -17,7 +15,9 @@ type Project struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   ProjectSpec `json:"spec,omitempty"`
+	// Spec is what is asked for.
+	Spec ProjectSpec `json:"spec,omitempty"`
+	// Status is what a controller reports.
 	Status GroupStatus `json:"status,omitzero"`
 }
 
@@ -25,6 +25,27 @@ type Project struct {
 type ProjectSpec struct {
 	// DeploymentPipelineRef defaults to default.
 	DeploymentPipelineRef string `json:"deploymentPipelineRef,omitempty"`
+	// GitOps has the claim controller commit the project's Claims and Bindings
+	// for Flux to apply, where it would write them to the cluster.
+	GitOps *GitOpsRepository `json:"gitOps,omitempty"`
+}
+
+// GitOpsRepository is where the claim controller commits.
+type GitOpsRepository struct {
+	// RepoURL is the URL of a repository on a server.
+	// +kubebuilder:validation:MinLength=1
+	RepoURL string `json:"repoURL"`
+	// Branch defaults to the repository's default branch, or main if it is empty.
+	Branch string `json:"branch,omitempty"`
+	// Path is the folder that holds claims/ and environments/, by default the root.
+	Path string `json:"path,omitempty"`
+	// AuthSecretRef names a Secret with Flux's key names, which has RepoURL in
+	// its annotation bindery.dev/repositories.
+	AuthSecretRef string `json:"authSecretRef,omitempty"`
+	// Author defaults to Bindery <bindery@localhost>.
+	Author *CommitAuthor `json:"author,omitempty"`
+	// Signing names, by secretRef, the key that signs the commits.
+	Signing *CommitSigning `json:"signing,omitempty"`
 }
 
 // Component is one deployable part of a project. It may hold its Claim and
@@ -40,29 +61,39 @@ type Component struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	Spec   ComponentSpec `json:"spec"`
-	Status api.Status    `json:"status,omitzero"`
+	// Spec is what is asked for.
+	Spec ComponentSpec `json:"spec"`
+	// Status is what a controller reports.
+	Status ClaimStatus `json:"status,omitzero"`
 }
 
 // ComponentSpec describes a component. Set at most one of the inline Claims.
 type ComponentSpec struct {
+	// Owner names the project.
 	Owner ComponentOwner `json:"owner"`
 	// Type is free text. One that names a kind of Claim is checked against
 	// the component's Claims.
-	Type   string           `json:"type,omitempty"`
+	Type string `json:"type,omitempty"`
+	// Source says where the component's code and image are.
 	Source *ComponentSource `json:"source,omitempty"`
 	// Build is read for its repository. Bindery builds no images.
 	Build *ComponentBuild `json:"build,omitempty"`
 
-	Workload       *WorkloadTemplate       `json:"workload,omitempty"`
-	Service        *ServiceTemplate        `json:"service,omitempty"`
+	// Workload is what runs. It takes the Component's name.
+	Workload *WorkloadTemplate `json:"workload,omitempty"`
+	// Service is an inline Service.
+	Service *ServiceTemplate `json:"service,omitempty"`
+	// WebApplication is an inline WebApplication.
 	WebApplication *WebApplicationTemplate `json:"webApplication,omitempty"`
-	ScheduledTask  *ScheduledTaskTemplate  `json:"scheduledTask,omitempty"`
-	ProxyAPI       *ProxyAPITemplate       `json:"proxyAPI,omitempty"`
+	// ScheduledTask is an inline ScheduledTask.
+	ScheduledTask *ScheduledTaskTemplate `json:"scheduledTask,omitempty"`
+	// ProxyAPI is an inline ProxyAPI.
+	ProxyAPI *ProxyAPITemplate `json:"proxyAPI,omitempty"`
 }
 
 // ComponentOwner places a component in a project.
 type ComponentOwner struct {
+	// ProjectName names a Project in the same namespace.
 	ProjectName string `json:"projectName"`
 }
 
@@ -76,32 +107,43 @@ type ComponentSource struct {
 
 // Repository is the home of a component's code.
 type Repository struct {
-	URL      string    `json:"url"`
+	// URL is the repository's address.
+	URL string `json:"url"`
+	// Revision is what the image was built from.
 	Revision *Revision `json:"revision,omitempty"`
-	AppPath  string    `json:"appPath,omitempty"`
+	// AppPath is the component's folder in the repository.
+	AppPath string `json:"appPath,omitempty"`
 }
 
 // Revision is a branch or commit of a Repository.
 type Revision struct {
+	// Branch is a branch's name.
 	Branch string `json:"branch,omitempty"`
+	// Commit is a commit's hash.
 	Commit string `json:"commit,omitempty"`
 }
 
 // ComponentBuild is OpenChoreo's description of an image build.
 type ComponentBuild struct {
-	Repository  *Repository    `json:"repository,omitempty"`
+	// Repository is noted on the component's Bindings, unless source names one.
+	Repository *Repository `json:"repository,omitempty"`
+	// TemplateRef is skipped with a warning.
 	TemplateRef *BuildTemplate `json:"templateRef,omitempty"`
 }
 
 // BuildTemplate names an OpenChoreo build template. It gets a warning.
 type BuildTemplate struct {
-	Name       string           `json:"name"`
+	// Name is the template's name.
+	Name string `json:"name"`
+	// Parameters are the template's inputs.
 	Parameters []BuildParameter `json:"parameters,omitempty"`
 }
 
 // BuildParameter is an input of a BuildTemplate.
 type BuildParameter struct {
-	Name  string `json:"name"`
+	// Name is the parameter's name.
+	Name string `json:"name"`
+	// Value is the parameter's value.
 	Value string `json:"value"`
 }
 
@@ -116,11 +158,13 @@ type DeploymentTrack struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is what is asked for.
 	Spec DeploymentTrackSpec `json:"spec"`
 }
 
 // DeploymentTrackSpec says what a track runs.
 type DeploymentTrackSpec struct {
+	// Owner names the project and component.
 	Owner Owner `json:"owner"`
 	// Track, such as release-1.0, defaults to the object's name.
 	Track string `json:"track,omitempty"`

@@ -16,11 +16,13 @@ type Workload struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Spec is what is asked for.
 	Spec WorkloadSpec `json:"spec"`
 }
 
 // WorkloadSpec is a WorkloadTemplate with its owner.
 type WorkloadSpec struct {
+	// Owner names the project and component.
 	Owner            Owner `json:"owner"`
 	WorkloadTemplate `json:",inline"`
 }
@@ -41,22 +43,33 @@ type WorkloadTemplate struct {
 // Container is one container of a Workload.
 type Container struct {
 	// Image may be left out of the main container when the Component names it.
-	Image     string                       `json:"image,omitempty"`
-	Command   []string                     `json:"command,omitempty"`
-	Args      []string                     `json:"args,omitempty"`
-	Env       []EnvVar                     `json:"env,omitempty"`
-	Files     []File                       `json:"files,omitempty"`
+	Image string `json:"image,omitempty"`
+	// Command takes the place of the image's entry point.
+	Command []string `json:"command,omitempty"`
+	// Args take the place of the image's arguments.
+	Args []string `json:"args,omitempty"`
+	// Env holds environment variables.
+	Env []EnvVar `json:"env,omitempty"`
+	// Files are mounted read-only.
+	Files []File `json:"files,omitempty"`
+	// Resources are merged over the Class's, whose limits are ceilings.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
-	// The port of a probe is a number or the name of an endpoint.
+	// ReadinessProbe keeps traffic from a container that fails it. The port of
+	// any probe is a number or the name of an endpoint.
 	ReadinessProbe *corev1.Probe `json:"readinessProbe,omitempty"`
-	LivenessProbe  *corev1.Probe `json:"livenessProbe,omitempty"`
-	StartupProbe   *corev1.Probe `json:"startupProbe,omitempty"`
+	// LivenessProbe restarts a container that fails it.
+	LivenessProbe *corev1.Probe `json:"livenessProbe,omitempty"`
+	// StartupProbe holds the other probes back until it passes.
+	StartupProbe *corev1.Probe `json:"startupProbe,omitempty"`
 }
 
 // EnvVar is an environment variable with a value or a reference to one.
 type EnvVar struct {
-	Key       string     `json:"key"`
-	Value     string     `json:"value,omitempty"`
+	// Key is the variable's name.
+	Key string `json:"key"`
+	// Value is the variable's text.
+	Value string `json:"value,omitempty"`
+	// ValueFrom takes the place of Value.
 	ValueFrom *ValueFrom `json:"valueFrom,omitempty"`
 }
 
@@ -65,13 +78,16 @@ type File struct {
 	// Key is the name of the file.
 	Key string `json:"key"`
 	// MountPath is the file's folder, or its whole path if that ends in Key.
-	MountPath string     `json:"mountPath"`
-	Value     string     `json:"value,omitempty"`
+	MountPath string `json:"mountPath"`
+	// Value is the file's text.
+	Value string `json:"value,omitempty"`
+	// ValueFrom takes the place of Value.
 	ValueFrom *ValueFrom `json:"valueFrom,omitempty"`
 }
 
 // ValueFrom refers to a value that may differ between environments. Set one field.
 type ValueFrom struct {
+	// ConfigurationGroupRef names a ConfigurationGroup or a ConfigMap.
 	ConfigurationGroupRef *KeyRef `json:"configurationGroupRef,omitempty"`
 	// SecretRef names a SecretReference or a Secret.
 	SecretRef *KeyRef `json:"secretRef,omitempty"`
@@ -79,37 +95,49 @@ type ValueFrom struct {
 
 // KeyRef names one key of an object.
 type KeyRef struct {
+	// Name is the object's name.
 	Name string `json:"name"`
-	Key  string `json:"key"`
+	// Key is one of the object's keys.
+	Key string `json:"key"`
 }
 
 // Endpoint is a port that a Workload serves.
 type Endpoint struct {
 	// Type is HTTP, REST, gRPC, GraphQL, Websocket, TCP or UDP.
+	// +kubebuilder:validation:Enum=HTTP;REST;gRPC;GraphQL;Websocket;TCP;UDP
 	Type string `json:"type"`
-	Port int32  `json:"port"`
+	// Port is where the container listens.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port int32 `json:"port"`
 	// Schema describes the endpoint to its callers. It travels with the Binding.
 	Schema *Schema `json:"schema,omitempty"`
 }
 
 // Schema is an interface description, such as OpenAPI or Protocol Buffers.
 type Schema struct {
-	Type    string `json:"type,omitempty"`
+	// Type names the description's format.
+	Type string `json:"type,omitempty"`
+	// Content is the description itself.
 	Content string `json:"content,omitempty"`
 }
 
 // Connection gives a Workload the address of another component's endpoint.
 type Connection struct {
 	// Type is api.
-	Type   string           `json:"type"`
+	// +kubebuilder:validation:Enum=api
+	Type string `json:"type"`
+	// Params pick the endpoint.
 	Params ConnectionParams `json:"params"`
-	Inject Injection        `json:"inject"`
+	// Inject says how the address reaches the containers.
+	Inject Injection `json:"inject"`
 }
 
 // ConnectionParams picks an endpoint in the same environment.
 type ConnectionParams struct {
 	// ProjectName defaults to the caller's project.
-	ProjectName   string `json:"projectName,omitempty"`
+	ProjectName string `json:"projectName,omitempty"`
+	// ComponentName names the component that is called.
 	ComponentName string `json:"componentName"`
 	// ClaimName picks one Claim where several of the component have the endpoint.
 	ClaimName string `json:"claimName,omitempty"`
@@ -121,11 +149,13 @@ type ConnectionParams struct {
 
 // Injection lists the variables that carry a connection's address.
 type Injection struct {
+	// Env holds the variables.
 	Env []InjectedEnvVar `json:"env"`
 }
 
 // InjectedEnvVar is set in every container of the Workload.
 type InjectedEnvVar struct {
+	// Name is the variable's name.
 	Name string `json:"name"`
 	// Value is a Go template over .host, .port, .scheme, .basePath, .uri and .url.
 	Value string `json:"value"`

@@ -1,0 +1,166 @@
+package claims
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+const (
+	fluxNameLabel      = "kustomize.toolkit.fluxcd.io/name"
+	fluxNamespaceLabel = "kustomize.toolkit.fluxcd.io/namespace"
+)
+
+// writeDirectly writes nothing unless all the products are the parent's to write.
+func (t *turn) writeDirectly(ctx context.Context, p plan) (err error) {
+	if err := t.withdraw(ctx); err != nil {
+		return err
+	}
+	lives := make([]client.Object, len(p.products))
+	for i, one := range p.products {
+		if lives[i], err = t.live(ctx, kindOf(one.Object), one.GetName()); err != nil {
+			return err
+		}
+		switch live := lives[i]; {
+		case live == nil:
+		case !live.GetDeletionTimestamp().IsZero():
+			return loop.Wait("Deleting", "%s is being deleted, and will be made again", one.id())
+		case !t.owns(one.id(), live) && !t.cameThroughFlux(one.id(), live):
+			return t.notOwner(one.id(), live)
+		}
+	}
+	// What is not on record would never be pruned.
+	if all := union(t.status.Objects, p.ids()); !slices.Equal(all, t.status.Objects) {
+		t.status.Objects = all
+		if err := t.pass.Save(ctx); err != nil {
+			return err
+		}
+	}
+	for i, one := range p.products {
+		if err := t.write(ctx, one, lives[i]); apierrors.IsInvalid(err) {
+			return loop.Stall(loop.InvalidInputReason, err)
+		} else if err != nil {
+			return fmt.Errorf("write %s: %w", one.id(), err)
+		}
+	}
+	t.status.GitOps = nil
+	controllerutil.RemoveFinalizer(t.parent, finalizer)
+	return t.prune(ctx, p)
+}
+
+// owns asks the record too, since a Binding that was promoted by copying it has
+// the owner reference of the original. With no record, as after a restore, the
+// reference is enough.
+func (t *turn) owns(id string, live client.Object) bool {
+	return metav1.IsControlledBy(live, t.parent) && (len(t.status.Objects) == 0 || slices.Contains(t.status.Objects, id))
+}
+
+// cameThroughFlux reports whether live is what the parent committed before it
+// left GitOps mode. Flux prunes nothing that has lost its labels.
+func (t *turn) cameThroughFlux(id string, live client.Object) bool {
+	return t.status.GitOps != nil && slices.Contains(t.status.Objects, id) && fromFlux(live) && metav1.GetControllerOf(live) == nil
+}
+
+func fromFlux(o client.Object) bool { return o.GetLabels()[fluxNameLabel] != "" }
+
+func (t *turn) notOwner(id string, live client.Object) error {
+	holder := "was not made by this " + kindOf(t.parent)
+	if owner := metav1.GetControllerOf(live); owner != nil && owner.UID != t.parent.GetUID() {
+		holder = "belongs to " + owner.Kind + "/" + owner.Name
+	} else if fromFlux(live) {
+		holder = "belongs to Kustomization/" + live.GetLabels()[fluxNamespaceLabel] + "/" + live.GetLabels()[fluxNameLabel]
+	}
+	return loop.Stall(notOwnerReason, fmt.Errorf("%s %s; remove it, or rename one of the two", id, holder))
+}
+
+// write replaces the whole object, as an apply would leave the fields that
+// someone has added.
+func (t *turn) write(ctx context.Context, one product, live client.Object) error {
+	want := one.DeepCopyObject().(client.Object)
+	if live != nil {
+		var differs bool
+		if want, differs = over(one.Object, live); !differs && !fromFlux(live) && metav1.IsControlledBy(live, t.parent) {
+			return nil
+		}
+	}
+	if err := controllerutil.SetControllerReference(t.parent, want, t.env.GetScheme()); err != nil {
+		return err
+	}
+	if live == nil {
+		return t.writer.Create(ctx, want)
+	}
+	return t.writer.Update(ctx, want)
+}
+
+// over returns want as an update of live, with live's releaseState and with
+// what the cluster keeps in its metadata, but not Flux's labels.
+func over(want, live client.Object) (update client.Object, differs bool) {
+	update = want.DeepCopyObject().(client.Object)
+	if b, ok := catalog.AsBinding(update); ok {
+		was, _ := catalog.AsBinding(live)
+		b.ReleaseState = cmp.Or(b.ReleaseState, was.ReleaseState)
+		update = b.Object().(client.Object)
+	}
+	authored := catalog.Authored(live)
+	differs = !bytes.Equal(manifest.Encode(update), manifest.Encode(authored))
+	added := maps.Clone(live.GetAnnotations())
+	maps.DeleteFunc(added, func(key, _ string) bool { _, ok := authored.GetAnnotations()[key]; return ok })
+	update.SetAnnotations(catalog.Merged(added, update.GetAnnotations()))
+	update.SetResourceVersion(live.GetResourceVersion())
+	update.SetFinalizers(live.GetFinalizers())
+	update.SetOwnerReferences(slices.Clone(live.GetOwnerReferences()))
+	return update, differs
+}
+
+// prune deletes what the parent has made in the cluster and no longer makes.
+func (t *turn) prune(ctx context.Context, p plan) error {
+	wanted := p.ids()
+	for _, id := range t.status.Objects {
+		if slices.Contains(wanted, id) {
+			continue
+		}
+		kind, name, _ := strings.Cut(id, "/")
+		live, err := t.live(ctx, kind, name)
+		if live != nil && t.owns(id, live) {
+			err = client.IgnoreNotFound(t.writer.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())}))
+		}
+		if err != nil {
+			return fmt.Errorf("prune %s: %w", id, err)
+		}
+	}
+	t.status.Objects = union(wanted, nil)
+	return nil
+}
+
+// handOver lets go of an object from direct mode that Flux now applies. A field
+// that stayed this controller's would outlive its removal from Git.
+func (t *turn) handOver(ctx context.Context, one product, live client.Object) error {
+	update, _ := over(one.Object, live)
+	update.SetLabels(catalog.Merged(update.GetLabels(), map[string]string{
+		fluxNameLabel: live.GetLabels()[fluxNameLabel], fluxNamespaceLabel: live.GetLabels()[fluxNamespaceLabel],
+	}))
+	update.SetManagedFields(slices.DeleteFunc(live.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
+		return e.Manager == loop.FieldOwner && e.Subresource == ""
+	}))
+	if err := controllerutil.RemoveControllerReference(t.parent, update, t.env.GetScheme()); err != nil {
+		return err
+	}
+	return t.writer.Update(ctx, update)
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}

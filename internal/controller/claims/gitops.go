@@ -1,0 +1,112 @@
+package claims
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/layout"
+	"github.com/bindery-dev/bindery/internal/manifest"
+)
+
+// owner has three parts, and so is never a Pipeline's.
+func (t *turn) owner() gitops.Owner {
+	return gitops.Owner(kindOf(t.parent) + "/" + t.parent.GetNamespace() + "/" + t.parent.GetName())
+}
+
+// writeToGit commits the products. It touches the cluster's objects only to
+// give up those that direct mode has left.
+func (t *turn) writeToGit(ctx context.Context, p plan, repository openchoreo.GitOpsRepository) (err error) {
+	root := path.Clean(repository.Path)
+	if !fs.ValidPath(root) {
+		return api.Invalidf("Project/%s: spec.gitOps.path: must be a folder inside the repository, such as clusters/main", p.project)
+	}
+	lives := make([]client.Object, len(p.products))
+	for i, one := range p.products {
+		if lives[i], err = t.live(ctx, kindOf(one.Object), one.GetName()); err != nil {
+			return err
+		}
+		if lives[i] != nil && !t.mayCommitOver(one.id(), path.Join(root, one.file), lives[i]) {
+			return t.notOwner(one.id(), lives[i])
+		}
+	}
+	if err := t.commit(ctx, repository, t.edits(p, root)); err != nil {
+		return err
+	}
+	for i, one := range p.products {
+		if live := lives[i]; live != nil && fromFlux(live) && metav1.IsControlledBy(live, t.parent) {
+			if err := t.handOver(ctx, one, live); err != nil {
+				return fmt.Errorf("hand %s over to Flux: %w", one.id(), err)
+			}
+		}
+	}
+	return t.prune(ctx, p)
+}
+
+// mayCommitOver keeps Flux from overwriting another's object for the parent.
+// Whose a Flux object is, the ownership line decides. But a copy that was
+// promoted in Git has the original's line, so a parent with a record goes by that.
+func (t *turn) mayCommitOver(id, file string, live client.Object) bool {
+	switch record := t.status.GitOps; {
+	case metav1.GetControllerOf(live) != nil:
+		return t.owns(id, live)
+	case record != nil && (slices.Contains(t.status.Objects, id) || slices.Contains(record.Files, file)):
+		return true
+	}
+	return fromFlux(live) && len(t.status.Objects) == 0
+}
+
+// edits returns the products' files, and a .keep for the folders that Flux is pointed at.
+func (t *turn) edits(p plan, root string) (edits []openchoreo.FileEdit) {
+	folder := layout.Claims
+	for _, one := range p.products {
+		edit := openchoreo.FileEdit{Path: path.Join(root, one.file), Content: new(string(t.owner().Mark(manifest.Encode(one.Object))))}
+		if b, ok := catalog.AsBinding(one.Object); ok {
+			// The cluster's copy may be behind the file.
+			folder, edit.Keep = layout.Bindings(b.Environment), []string{"/spec/releaseState"}
+		}
+		edits = append(edits, edit)
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	return append(edits, openchoreo.FileEdit{Path: path.Join(root, folder, layout.Keep), Content: new(""), IfAbsent: true})
+}
+
+// withdraw removes the parent's files, if it has any, and then its request.
+func (t *turn) withdraw(ctx context.Context) error {
+	record := t.status.GitOps
+	if record == nil {
+		return nil
+	}
+	err := t.commit(ctx, record.Repository, nil)
+	// A repository that has never taken a commit, as with a mistyped URL, holds nothing up.
+	if err != nil && (record.Commit != "" || !isRefusal(err)) {
+		return err
+	}
+	record.Files, record.Pending = nil, ""
+	request, err := t.request(ctx)
+	if request == nil {
+		return err
+	}
+	return client.IgnoreNotFound(t.writer.Delete(ctx, request, client.Preconditions{UID: &request.UID}))
+}
+
+func (t *turn) message(edits []openchoreo.FileEdit, change string) string {
+	verb := "Update"
+	if len(edits) == 0 {
+		verb = "Remove"
+	}
+	// The change makes each request new to Git, even one for a state that was asked for before.
+	return fmt.Sprintf("%s %s\n\nChange %s of %s.", verb, strings.Replace(string(t.owner()), "/", " ", 1), change, t.parent.GetUID())
+}

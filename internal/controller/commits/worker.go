@@ -1,0 +1,117 @@
+package commits
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/fluxcd/pkg/apis/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/config/api/openchoreo"
+	"github.com/bindery-dev/bindery/internal/commitrequest"
+	"github.com/bindery-dev/bindery/internal/controller/loop"
+)
+
+const (
+	accessDeniedReason    = "AccessDenied"
+	pullRequestOpenReason = "PullRequestOpen"
+
+	timeout = 5 * time.Minute
+)
+
+type worker struct {
+	env loop.Env
+	Options
+}
+
+// Work goes by the phase and observedGeneration, which are saved in one write.
+// If that write is lost, the commit's trailer keeps it from being made again.
+func (w worker) Work(ctx context.Context, request *openchoreo.GitCommitRequest, _ *loop.Pass) (outcome loop.Outcome, err error) {
+	status := &request.Status
+	requested, _ := meta.ReconcileAnnotationValue(request.Annotations)
+	again := status.Phase == openchoreo.CommitFailed && requested != "" && requested != status.LastHandledReconcileAt
+	if status.ObservedGeneration != request.Generation || again {
+		*status = openchoreo.GitCommitRequestStatus{Status: status.Status, Phase: openchoreo.CommitPending}
+	}
+	if status.CompletionTime == nil {
+		if err := w.advance(ctx, request); err != nil {
+			return outcome, err
+		}
+	}
+	if status.Phase == openchoreo.CommitPending {
+		return loop.Outcome{After: w.pullRequestInterval}, loop.Wait(pullRequestOpenReason, "%s awaits its merge", status.PullRequestURL)
+	}
+
+	var note string
+	switch ttl, expires := w.timeToLive(request); {
+	case !expires:
+	case managedByFlux(request):
+		note = "; kept past its time to live, since Flux would create it again"
+	default:
+		if outcome.After = time.Until(status.CompletionTime.Add(ttl)); outcome.After <= 0 {
+			// An edit since it was read has still to be carried out.
+			err := w.env.GetClient().Delete(ctx, request, client.Preconditions{UID: &request.UID, ResourceVersion: &request.ResourceVersion})
+			if client.IgnoreNotFound(err) != nil {
+				return outcome, fmt.Errorf("delete the finished request: %w", err)
+			}
+		}
+	}
+	if status.Phase == openchoreo.CommitFailed {
+		return outcome, loop.Stall(meta.FailedReason, errors.New(status.Message+note))
+	}
+	outcome.Message = fmt.Sprintf("%s: %s@sha1:%s%s", status.Message, status.ObservedBranch, cmp.Or(status.ObservedSHA, "none"), note)
+	return outcome, nil
+}
+
+// advance finishes a request, or leaves it with an open pull request. Its
+// error is one that a retry may mend.
+func (w worker) advance(ctx context.Context, request *openchoreo.GitCommitRequest) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	result, err := w.attempt(ctx, request)
+	if _, invalid := errors.AsType[api.Problems](err); err != nil && !invalid {
+		return err
+	}
+	status := result.Status
+	status.Status = request.Status.Status
+	status.ObservedGeneration = request.Generation
+	if status.PullRequestURL != "" {
+		status.Phase = openchoreo.CommitPending
+	} else {
+		status.CompletionTime = new(metav1.Now())
+	}
+	request.Status = status
+	return nil
+}
+
+func (w worker) attempt(ctx context.Context, request *openchoreo.GitCommitRequest) (commitrequest.Result, error) {
+	if result, err := commitrequest.Check(request, commitrequest.Access{}); err != nil {
+		return result, err
+	}
+	access, err := w.access(ctx, request)
+	switch {
+	case err != nil:
+		return commitrequest.Result{}, err
+	case request.Status.PullRequestURL != "":
+		return commitrequest.Follow(ctx, request, access)
+	}
+	return commitrequest.Do(ctx, request, access, false)
+}
+
+func (w worker) timeToLive(request *openchoreo.GitCommitRequest) (ttl time.Duration, expires bool) {
+	if seconds := request.Spec.TTLSecondsAfterFinished; seconds != nil {
+		return time.Duration(*seconds) * time.Second, true
+	}
+	return w.ttl, w.ttl > 0
+}
+
+// managedByFlux reports whether a deleted request would come back. One that
+// changed nothing, or is too far back in the log, would then be carried out anew.
+func managedByFlux(request *openchoreo.GitCommitRequest) bool {
+	return request.Labels["kustomize.toolkit.fluxcd.io/name"] != "" || request.Labels["helm.toolkit.fluxcd.io/name"] != ""
+}
