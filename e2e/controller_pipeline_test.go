@@ -35,6 +35,9 @@ func TestPipelineController(t *testing.T) {
 	pipelineSubtests(t, s, "strict", map[string]func(*testing.T, pipelineTenant){
 		"triggers":      func(t *testing.T, n pipelineTenant) { testPipelineTriggers(t, n, strict) },
 		"kustomization": testPipelineKustomization,
+		"oci":           testPipelineFromOCI,
+		"external":      testPipelineFromExternalArtifact,
+		"merged":        testPipelinePublishesWhatIsMerged,
 		"interval":      testPipelineInterval,
 		"validation":    testPipelineValidation,
 		"artifact":      func(t *testing.T, n pipelineTenant) { testPipelineArtifact(t, n, strict) },
