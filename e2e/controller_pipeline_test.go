@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,8 +55,8 @@ func TestPipelineController(t *testing.T) {
 	t.Run("settled", func(t *testing.T) {
 		n := s.tenant(t, "settled", "strict")
 		n.serveSource()
-		n.define("interval: 1s, " + pipelineFromFlux + "outputs: [{git: {OUTPUT}, artifact: {}, environments: [development, typo]}]")
-		n.expect(status.CurrentStatus, "1 warning")
+		n.define("interval: 1s, " + pipelineFromFlux + "outputs: [{git: {OUTPUT}, artifact: {}, environments: [development, typo, slip]}]")
+		n.expect(status.CurrentStatus, "2 warnings")
 		before, _ := n.artifact("shop")
 		passes := func(b binderyController, count int) {
 			series := `bindery_stage_duration_seconds_count{name="shop",namespace="settled",stage="publish"} `
@@ -88,8 +89,12 @@ func TestPipelineController(t *testing.T) {
 		}
 		var events corev1.EventList
 		check(t, s.List(t.Context(), &events, client.InNamespace("settled"), client.MatchingFields{"reason": "InputWarning"}))
-		if len(events.Items) != 1 || events.Items[0].Series != nil || !strings.Contains(events.Items[0].Message, `"typo" matches nothing`) {
-			t.Errorf("the warning's events are %+v", events.Items)
+		for _, name := range []string{"typo", "slip"} {
+			if len(events.Items) != 2 || !slices.ContainsFunc(events.Items, func(e corev1.Event) bool {
+				return e.Series == nil && strings.Contains(e.Message, `"`+name+`" matches nothing`)
+			}) {
+				t.Errorf("want one event for %s, of two; got %+v", name, events.Items)
+			}
 		}
 	})
 }

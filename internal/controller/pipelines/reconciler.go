@@ -99,9 +99,13 @@ func (r *reconciler) Work(ctx context.Context, p *bindery.Pipeline, pass *loop.P
 
 	known := p.Status.Warnings
 	outcome := loop.Outcome{Message: summarize(&p.Status, report, err == nil), After: nextRun(p, report, time.Now())}
-	for _, warning := range p.Status.Warnings {
+	for i, warning := range p.Status.Warnings {
 		if !slices.Contains(known, warning) {
-			r.Events.Eventf(p, nil, corev1.EventTypeWarning, "InputWarning", "Reconcile", "%s", warning)
+			// The recorder would fold events that differ only in their text into the first.
+			entry := &corev1.ObjectReference{
+				APIVersion: bindery.APIVersion, Kind: pipelineKind, Namespace: p.Namespace, Name: p.Name, FieldPath: fmt.Sprintf("status.warnings[%d]", i),
+			}
+			r.Events.Eventf(p, entry, corev1.EventTypeWarning, "InputWarning", "Reconcile", "%s", warning)
 		}
 	}
 	if err != nil {
