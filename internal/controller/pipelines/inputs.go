@@ -66,3 +66,7 @@ func (r recorder) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	return r.next.RoundTrip(request)
 }
+
+// WrappedRoundTripper lets client-go reach the transport, to cancel a request
+// or close its connections.
+func (r recorder) WrappedRoundTripper() http.RoundTripper { return r.next }
