@@ -86,7 +86,7 @@ func (c cluster) kubeconfigOf(t *testing.T, namespace, account string) string {
 // binderyController is a running bindery controller.
 type binderyController struct {
 	*daemon
-	metricsAddr, storageAddr, storagePath string
+	healthAddr, metricsAddr, storageAddr, storagePath string
 }
 
 // startBindery runs the shipped Deployment's command line as its service
@@ -96,9 +96,9 @@ func (c cluster) startBindery(t *testing.T, env []string, args ...string) binder
 	var deployment appsv1.Deployment
 	check(t, c.Get(t.Context(), client.ObjectKey{Namespace: systemNamespace, Name: "bindery-controller"}, &deployment))
 	pod, health := deployment.Spec.Template.Spec, "127.0.0.1:"+unusedPort(t)
-	b := binderyController{metricsAddr: "127.0.0.1:" + unusedPort(t), storageAddr: "127.0.0.1:" + unusedPort(t), storagePath: t.TempDir()}
+	b := binderyController{healthAddr: health, metricsAddr: "127.0.0.1:" + unusedPort(t), storageAddr: "127.0.0.1:" + unusedPort(t), storagePath: t.TempDir()}
 	env = append([]string{"KUBECONFIG=" + c.kubeconfigOf(t, systemNamespace, pod.ServiceAccountName), "RUNTIME_NAMESPACE=" + systemNamespace, "TMPDIR=" + t.TempDir()}, env...)
-	b.daemon = startDaemonWith(t, env, "http://"+health+"/readyz", "bindery", slices.Concat(pod.Containers[0].Args, []string{
+	b.daemon = startDaemonWith(t, env, "http://"+health+"/healthz", "bindery", slices.Concat(pod.Containers[0].Args, []string{
 		"--health-addr=" + health, "--metrics-addr=" + b.metricsAddr,
 		"--storage-addr=" + b.storageAddr, "--storage-adv-addr=" + b.storageAddr, "--storage-path=" + b.storagePath,
 		"--leader-election-lease-duration=6s", "--leader-election-renew-deadline=5s", "--leader-election-retry-period=500ms",

@@ -46,6 +46,14 @@ func newPushTrap(t *testing.T, g giteaServer) pushTrap {
 	return trap
 }
 
+func (b binderyController) isReady(t *testing.T) bool {
+	t.Helper()
+	response, err := (&http.Client{Timeout: 30 * time.Second}).Get("http://" + b.healthAddr + "/readyz")
+	check(t, err)
+	check(t, response.Body.Close())
+	return response.StatusCode == http.StatusOK
+}
+
 // killLeaders kills one leader before its push lands, and the next just after.
 func killLeaders(t *testing.T, o tenant, leader binderyController) {
 	trap := newPushTrap(t, o.gitea)
@@ -71,6 +79,9 @@ func killLeaders(t *testing.T, o tenant, leader binderyController) {
 		}
 		if passes := standby.passes(t, "pipeline"); passes > 0 {
 			t.Errorf("the standby has reconciled %v times beside the leader", passes)
+		}
+		if !leader.isReady(t) || standby.isReady(t) {
+			t.Error("the Service must lead to the leader alone, which has the artifacts")
 		}
 		leader.kill(t)
 		leader = standby

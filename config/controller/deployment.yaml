@@ -12,8 +12,8 @@ metadata:
   labels:
     app.kubernetes.io/name: bindery-controller
 spec:
-  # Artifacts are served from the leader's own volume, so the Service must
-  # lead to one pod. Scale out with shards.
+  # Artifacts are served from the leader's own volume, so only the leader is
+  # ready, and a rolling update would never end. Scale out with shards.
   replicas: 1
   strategy:
     type: Recreate

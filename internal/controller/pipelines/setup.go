@@ -3,6 +3,8 @@ package pipelines
 
 import (
 	"context"
+	"errors"
+	"net/http"
 
 	artifactconfig "github.com/fluxcd/pkg/artifact/config"
 	"github.com/fluxcd/pkg/artifact/server"
@@ -41,6 +43,17 @@ func (o *Options) Setup(_ context.Context, env loop.Env) error {
 	}
 	// The manager starts this on the leader alone, whose volume has the files.
 	if err := env.Add(manager.RunnableFunc(func(ctx context.Context) error { return server.Start(ctx, &o.storage) })); err != nil {
+		return err
+	}
+	// The Service must not lead Flux to a standby, which serves nothing.
+	if err := env.AddReadyzCheck("artifacts", func(*http.Request) error {
+		select {
+		case <-env.Elected():
+			return nil
+		default:
+			return errors.New("only the leader serves artifacts")
+		}
+	}); err != nil {
 		return err
 	}
 	controller := env.Controller("pipeline").For(&bindery.Pipeline{}, loop.Edited())
