@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/bindery-dev/bindery/config/api/bindery"
@@ -61,6 +62,9 @@ func (r *runner) checkArtifacts() {
 			r.errorf(field+".artifact.name", "outputs[%d] is published as %s too; give one of them another name", j, name)
 		} else if first[name] = i; o.Artifact.Name != "" && len(validation.IsDNS1123Subdomain(name)) > 0 {
 			r.errorf(field+".artifact.name", "must be in lower-case letters, digits, dashes and dots")
+		}
+		if ref := spec.Source.Ref; ref != nil && ref.Kind == sourcev1.ExternalArtifactKind && ref.Name == name && cmp.Or(ref.Namespace, r.ref.Namespace) == r.ref.Namespace {
+			r.errorf(field+".artifact.name", "%s is also the source, so the Pipeline would read its own output; choose another name", name)
 		}
 		if !isArtifactOnly(o) {
 			continue
