@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/fluxcd/pkg/runtime/logger"
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/controller/bindings"
@@ -116,6 +118,14 @@ func (o *Options) Check() error {
 	}
 	if o.tenancy.DefaultServiceAccount == "" {
 		refuse("--default-service-account", "cannot be empty: a Pipeline never acts as the controller")
+	} else if len(validation.IsDNS1123Subdomain(o.tenancy.DefaultServiceAccount)) > 0 {
+		refuse("--default-service-account", "must be the name alone of an account, which is taken from each Pipeline's namespace")
+	}
+	if address, err := url.Parse(o.eventsAddr); o.eventsAddr != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		refuse("--events-addr", "must be an http:// or https:// address")
+	}
+	if limits := o.rateLimits; limits.MinRetryDelay <= 0 || limits.MaxRetryDelay < limits.MinRetryDelay {
+		refuse("--min-retry-delay", "must be above zero, and at most --max-retry-delay")
 	}
 	// Flux's logger would take any other value for its default.
 	if !slices.Contains([]string{"trace", "debug", "info", "error"}, o.log.LogLevel) {
