@@ -73,6 +73,10 @@ func (g *gitStore) place(w wanted, s *stored, entries []delivery.Entry) []delive
 		w.keep(o.folder, layout.Manifests(e.Use.Environment))
 		if e.Use.Secret != "" {
 			namespace := e.Use.NamespaceObject(e.Use.Namespace)
+			if !o.Manifests {
+				// The file goes with the last Secret, while Releases still run in the namespace.
+				namespace.SetAnnotations(map[string]string{"kustomize.toolkit.fluxcd.io/prune": "disabled"})
+			}
 			w.put(o.folder, layout.Manifest(e.Use.Environment, api.RefOf(namespace)), namespace)
 		}
 		return false
