@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"sync"
 	"time"
@@ -106,6 +107,7 @@ func newClient(ctx context.Context, kubeconfig []byte) (client.Client, error) {
 	defer cancel()
 	config = fluxclient.KubeConfig(ctx, config, fluxclient.KubeConfigOptions{UserAgent: loop.FieldOwner, Timeout: new(requestTimeout)})
 	config.QPS = -1
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &breaker{next: next} })
 	return client.New(config, client.Options{})
 }
 
