@@ -32,6 +32,7 @@ func TestReleaseControllers(t *testing.T) {
 		for name, test := range map[string]func(releaseTenant){
 			"life": releaseLife, "same": releaseSameAsManifests, "probes": releaseProbes, "faults": releaseFaults,
 			"gone": releaseVanishing, "rules": releaseTenantRules, "owners": releaseOwners,
+			"edits":  releaseEdits,
 			"remote": func(o releaseTenant) { releaseRemote(o, remote) },
 		} {
 			t.Run(name, func(t *testing.T) {

@@ -136,7 +136,7 @@ func (w *worker) apply(ctx context.Context, r *openchoreo.Release, pass *loop.Pa
 		if err := normalize.Unstructured(o); err != nil {
 			return nil, api.Invalidf("%s: %v", api.RefOf(o), err)
 		}
-		change, err := manager.Apply(ctx, o, ssa.DefaultApplyOptions())
+		change, err := manager.Apply(ctx, o, applyOptions())
 		if err == nil && change.Action != ssa.UnchangedAction {
 			ctrl.LoggerFrom(ctx).Info("applied", "object", change.Subject, "action", change.Action)
 			live[i], err = read(ctx, cluster, target.Namespace, entryOf(o))
@@ -149,6 +149,22 @@ func (w *worker) apply(ctx context.Context, r *openchoreo.Release, pass *loop.Pa
 		}
 	}
 	return live, nil
+}
+
+// applyOptions take over what kubectl's edits added, and what Flux applied before
+// an object was handed over, since an apply removes only its own manager's fields.
+// kubectl rollout is left out: undoing a restart at once would cancel it.
+func applyOptions() ssa.ApplyOptions {
+	options := ssa.DefaultApplyOptions()
+	for operation, names := range map[metav1.ManagedFieldsOperationType][]string{
+		metav1.ManagedFieldsOperationApply:  {"kubectl", "kustomize-controller"},
+		metav1.ManagedFieldsOperationUpdate: {"kubectl-client-side-apply", "kubectl-edit", "kubectl-patch", "kubectl-replace", "kubectl-set"},
+	} {
+		for _, name := range names {
+			options.Cleanup.FieldManagers = append(options.Cleanup.FieldManagers, ssa.FieldManager{Name: name, ExactMatch: true, OperationType: operation})
+		}
+	}
+	return options
 }
 
 // read returns nil for an object that does not exist.
