@@ -6,6 +6,7 @@ import (
 	"github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 )
@@ -30,4 +31,14 @@ func releaseEdits(o releaseTenant) {
 		pod := d.Spec.Template
 		return len(pod.Spec.Containers[0].Env) == 0 && *d.Spec.Replicas == 5 && pod.Annotations["kubectl.kubernetes.io/restartedAt"] != ""
 	})
+}
+
+func releaseOrphan(o releaseTenant) {
+	o.apply(releaseEnvironment(""), releaseBinding("cart", ""))
+	before := o.c.makeAvailable(o.t, "orphan-shop", "cart")
+	o.kubectl("delete", "servicebinding/cart-development", "--cascade=orphan")
+	o.apply(releaseBinding("cart", ""))
+	binding := o.ready("cart")
+	releaseUntil(o, o.name, "cart-development-service", func(r *openchoreo.Release) bool { return metav1.IsControlledBy(r, binding) })
+	releaseUntil(o, "orphan-shop", "cart", func(d *appsv1.Deployment) bool { return d.UID == before.UID })
 }

@@ -33,6 +33,7 @@ func TestReleaseControllers(t *testing.T) {
 			"life": releaseLife, "same": releaseSameAsManifests, "probes": releaseProbes, "faults": releaseFaults,
 			"gone": releaseVanishing, "rules": releaseTenantRules, "owners": releaseOwners,
 			"edits":  releaseEdits,
+			"orphan": releaseOrphan,
 			"remote": func(o releaseTenant) { releaseRemote(o, remote) },
 		} {
 			t.Run(name, func(t *testing.T) {

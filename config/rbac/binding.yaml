@@ -44,9 +44,10 @@ rules:
       - proxyapibindings/finalizers
       - apibindings/finalizers
     verbs: [update]
+  # Only who may delete an orphaned Release may give it an owner.
   - apiGroups: [openchoreo.dev]
     resources: [releases]
-    verbs: [get, list, watch, create, patch]
+    verbs: [get, list, watch, create, patch, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

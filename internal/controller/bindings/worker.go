@@ -61,7 +61,7 @@ func (w worker[T]) Work(ctx context.Context, binding T, _ *loop.Pass) (loop.Outc
 	switch {
 	case !release.DeletionTimestamp.IsZero():
 		return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting for the old Release %s to be removed", release.Name)
-	case release.UID != "" && !metav1.IsControlledBy(release, binding):
+	case release.UID != "" && !metav1.IsControlledBy(release, binding) && !orphanOf(release, r):
 		if owner := metav1.GetControllerOf(release); owner != nil && owner.Kind == w.kind && owner.Name == binding.GetName() {
 			return loop.Outcome{}, loop.Wait(meta.ProgressingReason, "waiting for the old Release %s to be removed", release.Name)
 		}
@@ -86,6 +86,14 @@ func (w worker[T]) Work(ctx context.Context, binding T, _ *loop.Pass) (loop.Outc
 	return outcomeOf(release, r.state)
 }
 
+// orphanOf reports whether a Release was rendered for such a Binding, and has
+// lost its owner to a restored backup or --cascade=orphan. Deleting it to make
+// way would stop what runs.
+func orphanOf(release *openchoreo.Release, r *result) bool {
+	return metav1.GetControllerOf(release) == nil && metav1.HasAnnotation(release.ObjectMeta, catalog.RenderedWithAnnotation) &&
+		release.Spec.Owner == r.spec.Owner && release.Spec.EnvironmentName == r.spec.EnvironmentName
+}
+
 // write brings a Release, which may not exist yet, to the result.
 func (w worker[T]) write(ctx context.Context, binding T, release *openchoreo.Release, r *result) error {
 	before := release.DeepCopy()
@@ -101,10 +109,10 @@ func (w worker[T]) write(ctx context.Context, binding T, release *openchoreo.Rel
 	if r.requestedAt != "" {
 		metav1.SetMetaDataAnnotation(&release.ObjectMeta, meta.ReconcileRequestAnnotation, r.requestedAt)
 	}
+	if err := controllerutil.SetControllerReference(binding, release, w.env.GetScheme()); err != nil {
+		return err
+	}
 	if release.UID == "" {
-		if err := controllerutil.SetControllerReference(binding, release, w.env.GetScheme()); err != nil {
-			return err
-		}
 		return w.env.GetClient().Create(ctx, release, client.FieldOwner(loop.FieldOwner))
 	}
 	if equality.Semantic.DeepEqual(before.ObjectMeta, release.ObjectMeta) && sameJSON(before.Spec, release.Spec) {
