@@ -13,8 +13,8 @@ RUN --mount=type=cache,target=/root/.cache/go-build \
     CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -ldflags='-s -w' -o /bindery .
 
 FROM alpine:3.22
-# Git serves repositories on mounted volumes. HTTPS and SSH need no program.
-RUN apk add --no-cache ca-certificates git \
+# Git and GnuPG serve repositories and keyrings on mounted volumes.
+RUN apk add --no-cache ca-certificates git gnupg \
     && adduser -D -H -h /tmp -u 65532 bindery
 COPY --from=build /bindery /usr/local/bin/bindery
 USER 65532:65532

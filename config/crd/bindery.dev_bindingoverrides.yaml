@@ -196,8 +196,11 @@ spec:
                 description: Owner is the project and component that it applies to.
                 properties:
                   componentName:
+                    description: ComponentName names the component, which needs no
+                      Component object.
                     type: string
                   projectName:
+                    description: ProjectName names a Project in the same namespace.
                     type: string
                 required:
                 - componentName

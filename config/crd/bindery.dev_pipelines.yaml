@@ -25,7 +25,6 @@ spec:
       type: string
     - jsonPath: .spec.suspend
       name: Suspended
-      priority: 1
       type: boolean
     - jsonPath: .status.counts.bindings
       name: Bindings

@@ -330,8 +330,11 @@ spec:
                 description: Owner names the component that serves the API.
                 properties:
                   componentName:
+                    description: ComponentName names the component, which needs no
+                      Component object.
                     type: string
                   projectName:
+                    description: ProjectName names a Project in the same namespace.
                     type: string
                 required:
                 - componentName

@@ -72,8 +72,11 @@ spec:
                 description: Owner names the project and component.
                 properties:
                   componentName:
+                    description: ComponentName names the component, which needs no
+                      Component object.
                     type: string
                   projectName:
+                    description: ProjectName names a Project in the same namespace.
                     type: string
                 required:
                 - componentName

@@ -19,6 +19,8 @@ const (
 
 // Owner places an object in a component of a project.
 type Owner struct {
-	ProjectName   string `json:"projectName"`
+	// ProjectName names a Project in the same namespace.
+	ProjectName string `json:"projectName"`
+	// ComponentName names the component, which needs no Component object.
 	ComponentName string `json:"componentName"`
 }
