@@ -928,6 +928,7 @@ spec:
                       - type
                       type: object
                     description: Connections by name.
+                    nullable: true
                     type: object
                   containers:
                     additionalProperties:
@@ -937,12 +938,14 @@ spec:
                           description: Args take the place of the image's arguments.
                           items:
                             type: string
+                          nullable: true
                           type: array
                         command:
                           description: Command takes the place of the image's entry
                             point.
                           items:
                             type: string
+                          nullable: true
                           type: array
                         env:
                           description: Env holds environment variables.
@@ -991,6 +994,7 @@ spec:
                             required:
                             - key
                             type: object
+                          nullable: true
                           type: array
                         files:
                           description: Files are mounted read-only.
@@ -1043,6 +1047,7 @@ spec:
                             - key
                             - mountPath
                             type: object
+                          nullable: true
                           type: array
                         image:
                           description: Image may be left out of the main container
@@ -1654,6 +1659,7 @@ spec:
                       - type
                       type: object
                     description: Endpoints by name.
+                    nullable: true
                     type: object
                   serviceAccountName:
                     description: ServiceAccountName names an account in the target

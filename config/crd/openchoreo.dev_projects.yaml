@@ -50,6 +50,7 @@ spec:
             type: object
           spec:
             description: Spec is what is asked for.
+            nullable: true
             properties:
               deploymentPipelineRef:
                 description: DeploymentPipelineRef defaults to default.

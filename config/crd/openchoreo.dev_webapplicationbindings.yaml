@@ -198,6 +198,7 @@ spec:
                       - type
                       type: object
                     description: Connections by name.
+                    nullable: true
                     type: object
                   containers:
                     additionalProperties:
@@ -207,12 +208,14 @@ spec:
                           description: Args take the place of the image's arguments.
                           items:
                             type: string
+                          nullable: true
                           type: array
                         command:
                           description: Command takes the place of the image's entry
                             point.
                           items:
                             type: string
+                          nullable: true
                           type: array
                         env:
                           description: Env holds environment variables.
@@ -261,6 +264,7 @@ spec:
                             required:
                             - key
                             type: object
+                          nullable: true
                           type: array
                         files:
                           description: Files are mounted read-only.
@@ -313,6 +317,7 @@ spec:
                             - key
                             - mountPath
                             type: object
+                          nullable: true
                           type: array
                         image:
                           description: Image may be left out of the main container
@@ -924,6 +929,7 @@ spec:
                       - type
                       type: object
                     description: Endpoints by name.
+                    nullable: true
                     type: object
                   serviceAccountName:
                     description: ServiceAccountName names an account in the target

@@ -117,6 +117,7 @@ spec:
                   - type
                   type: object
                 description: Connections by name.
+                nullable: true
                 type: object
               containers:
                 additionalProperties:
@@ -126,11 +127,13 @@ spec:
                       description: Args take the place of the image's arguments.
                       items:
                         type: string
+                      nullable: true
                       type: array
                     command:
                       description: Command takes the place of the image's entry point.
                       items:
                         type: string
+                      nullable: true
                       type: array
                     env:
                       description: Env holds environment variables.
@@ -179,6 +182,7 @@ spec:
                         required:
                         - key
                         type: object
+                      nullable: true
                       type: array
                     files:
                       description: Files are mounted read-only.
@@ -231,6 +235,7 @@ spec:
                         - key
                         - mountPath
                         type: object
+                      nullable: true
                       type: array
                     image:
                       description: Image may be left out of the main container when
@@ -834,6 +839,7 @@ spec:
                   - type
                   type: object
                 description: Endpoints by name.
+                nullable: true
                 type: object
               owner:
                 description: Owner names the project and component.

@@ -16,6 +16,7 @@ type Project struct {
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
 	// Spec is what is asked for.
+	// +nullable
 	Spec ProjectSpec `json:"spec,omitempty"`
 	// Status is what a controller reports.
 	Status GroupStatus `json:"status,omitzero"`

@@ -35,8 +35,10 @@ type WorkloadTemplate struct {
 	// serves the endpoints.
 	Containers map[string]Container `json:"containers,omitempty"`
 	// Endpoints by name.
+	// +nullable
 	Endpoints map[string]Endpoint `json:"endpoints,omitempty"`
 	// Connections by name.
+	// +nullable
 	Connections map[string]Connection `json:"connections,omitempty"`
 }
 
@@ -45,12 +47,16 @@ type Container struct {
 	// Image may be left out of the main container when the Component names it.
 	Image string `json:"image,omitempty"`
 	// Command takes the place of the image's entry point.
+	// +nullable
 	Command []string `json:"command,omitempty"`
 	// Args take the place of the image's arguments.
+	// +nullable
 	Args []string `json:"args,omitempty"`
 	// Env holds environment variables.
+	// +nullable
 	Env []EnvVar `json:"env,omitempty"`
 	// Files are mounted read-only.
+	// +nullable
 	Files []File `json:"files,omitempty"`
 	// Resources are merged over the Class's, whose limits are ceilings.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
