@@ -16,6 +16,7 @@ import (
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -67,7 +68,7 @@ func New[S any, T interface {
 	*S
 	conditions.Setter
 }](env Env, worker Worker[T]) reconcile.Reconciler {
-	return reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	return changesFirst(reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
 		o := T(new(S))
 		// The cache may not have the last pass's status yet, and work would be done twice.
 		if err := env.GetAPIReader().Get(ctx, request.NamespacedName, o); apierrors.IsNotFound(err) {
@@ -76,6 +77,17 @@ func New[S any, T interface {
 			return ctrl.Result{}, err
 		}
 		return run(ctx, env, worker, o)
+	}))
+}
+
+// changesFirst queues intervals and retries behind changes, and level with what
+// a new leader finds. Otherwise they keep the priority of their first event, and
+// enough unready objects leave no worker for those that have had no pass.
+func changesFirst(r reconcile.Reconciler) reconcile.Reconciler {
+	return reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+		result, err := r.Reconcile(ctx, request)
+		result.Priority = new(handler.LowPriority)
+		return result, err
 	})
 }
 

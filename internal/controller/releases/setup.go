@@ -21,7 +21,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
@@ -82,19 +81,8 @@ func (o *Options) Setup(_ context.Context, env loop.Env) error {
 			}
 			return w.releasesOf(ctx, organization, func(r *openchoreo.Release) bool { return admits(namespace, r) })
 		}), builder.WithPredicates(predicate.LabelChangedPredicate{}, predicate.Funcs{CreateFunc: func(event.CreateEvent) bool { return false }})).
-		Build(changesFirst(loop.New[openchoreo.Release](env, w)))
+		Build(loop.New[openchoreo.Release](env, w))
 	return err
-}
-
-// changesFirst queues intervals and retries behind changes, and level with what
-// a new leader finds. Otherwise they keep the priority of their first event, and
-// enough unready Releases leave no worker for those that were never applied.
-func changesFirst(r reconcile.Reconciler) reconcile.Reconciler {
-	return reconcile.Func(func(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
-		result, err := r.Reconcile(ctx, request)
-		result.Priority = new(handler.LowPriority)
-		return result, err
-	})
 }
 
 func (w *worker) releasesOf(ctx context.Context, organization string, match func(*openchoreo.Release) bool) (requests []ctrl.Request) {

@@ -1,4 +1,4 @@
-package releases
+package loop
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
 
-func TestUnreadyReleasesStarveNoOther(t *testing.T) {
+func TestUnreadyObjectsStarveNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, stop := context.WithTimeout(t.Context(), time.Hour)
 		defer stop()
@@ -28,8 +28,8 @@ func TestUnreadyReleasesStarveNoOther(t *testing.T) {
 					reached = true
 					stop()
 				}
-				time.Sleep(2 * defaultProgressingInterval)
-				return ctrl.Result{RequeueAfter: defaultProgressingInterval}, nil
+				time.Sleep(time.Minute)
+				return ctrl.Result{RequeueAfter: time.Second}, nil
 			})),
 		})
 		if err != nil {
@@ -48,7 +48,7 @@ func TestUnreadyReleasesStarveNoOther(t *testing.T) {
 			t.Fatal(err)
 		}
 		if err := c.Start(ctx); err != nil || !reached {
-			t.Errorf("reached the Release that was found at the start: %t, %v", reached, err)
+			t.Errorf("reached the object that was found at the start: %t, %v", reached, err)
 		}
 	})
 }
