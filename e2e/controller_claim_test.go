@@ -48,6 +48,7 @@ func TestCommitAndClaimControllers(t *testing.T) {
 		for name, test := range map[string]func(*testing.T, string){
 			"direct": w.direct, "gitops": w.gitOps, "switch": w.switchModes, "foreign": w.foreignFile,
 			"once": w.commitOnce, "tenant": w.commitTenant, "review": w.commitReview,
+			"mistyped": w.mistypedClass,
 		} {
 			t.Run(name, func(t *testing.T) { t.Parallel(); test(t, name) })
 		}
@@ -196,4 +197,13 @@ func (w claimWorld) foreignFile(t *testing.T, ns string) {
 	w.await(t, ns, "other", &openchoreo.Component{}, status.CurrentStatus, "committed")
 	w.kubectl(t, "", "delete", "namespace", ns, "--wait=false")
 	w.awaitGone(t, "", ns, &corev1.Namespace{})
+}
+
+// mistypedClass leaves its Class behind, for the restart to meet.
+func (w claimWorld) mistypedClass(t *testing.T, ns string) {
+	const class = "---\n{apiVersion: openchoreo.dev/v1alpha1, kind: ServiceClass, metadata: {name: %s}, spec: {deploymentTemplate: {replicas: %s}}}"
+	w.apply(t, ns, fmt.Sprintf(class, "typo", "many")+"\n"+strings.Replace(fmt.Sprintf(claimComponent, ns, "1"), "replicas: 2", "className: later", 1))
+	w.await(t, ns, "cart", &openchoreo.Service{}, status.FailedStatus, `"later"`)
+	w.apply(t, ns, fmt.Sprintf(class, "later", "1"))
+	w.awaitImage(t, ns, "cart-development", "cart:1")
 }

@@ -3,8 +3,10 @@ package claims
 import (
 	"context"
 	"reflect"
+	"strings"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -84,7 +86,22 @@ func (r *readers) of(_ context.Context, o client.Object) (requests []reconcile.R
 }
 
 // kindOf needs no TypeMeta, which a client's objects may lack.
-func kindOf(o any) string { return reflect.TypeOf(o).Elem().Name() }
+func kindOf(o any) string {
+	if partial, ok := o.(*metav1.PartialObjectMetadata); ok {
+		return partial.Kind
+	}
+	return reflect.TypeOf(o).Elem().Name()
+}
+
+// readable returns what a kind is watched and read into. Of a Class that is the
+// metadata alone: its templates have no schema, and one that does not decode
+// would stop a typed cache for every namespace.
+func readable(env loop.Env, kind string) (client.Object, error) {
+	if strings.HasSuffix(kind, "Class") {
+		return &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: openchoreo.APIVersion, Kind: kind}}, nil
+	}
+	return empty(env, kind)
+}
 
 func empty(env loop.Env, kind string) (client.Object, error) {
 	o, err := env.GetScheme().New(schema.FromAPIVersionAndKind(openchoreo.APIVersion, kind))

@@ -53,7 +53,7 @@ func setup[S any, T interface {
 	}}
 	b := env.Controller(strings.ToLower(kindOf(T(new(S))))).For(T(new(S)), builder.WithPredicates(forget, predicate.Funcs{UpdateFunc: edited}))
 	for _, kind := range append(reads, "Project", requestKind) {
-		o, err := empty(env, kind)
+		o, err := readable(env, kind)
 		if err != nil {
 			return err
 		}

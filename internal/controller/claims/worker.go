@@ -12,6 +12,7 @@ import (
 	"github.com/fluxcd/pkg/runtime/conditions"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -159,7 +160,7 @@ func (w worker[T]) Finalize(ctx context.Context, o T, pass *loop.Pass) (loop.Out
 }
 
 // cached returns an object of the parent's namespace, or nil, and has a change
-// to it bring another pass.
+// to it bring another pass. A Class has only its name.
 func (t *turn) cached(ctx context.Context, kind, name string) (client.Object, error) {
 	return t.read(ctx, t.env.GetClient(), kind, name)
 }
@@ -171,14 +172,20 @@ func (t *turn) live(ctx context.Context, kind, name string) (client.Object, erro
 
 func (t *turn) read(ctx context.Context, from client.Reader, kind, name string) (client.Object, error) {
 	t.note(topic{kind, t.parent.GetNamespace(), name})
-	o, err := empty(t.env, kind)
+	o, err := readable(t.env, kind)
 	if err != nil {
 		return nil, err
 	}
 	if err := from.Get(ctx, client.ObjectKey{Namespace: t.parent.GetNamespace(), Name: name}, o); err != nil {
 		return nil, client.IgnoreNotFound(err)
 	}
-	return o, nil
+	if partial, ok := o.(*metav1.PartialObjectMetadata); ok {
+		if o, err = empty(t.env, kind); err == nil {
+			o.SetNamespace(partial.Namespace)
+			o.SetName(partial.Name)
+		}
+	}
+	return o, err
 }
 
 func (t *turn) note(what topic) { t.readers.note(client.ObjectKeyFromObject(t.parent), what) }
