@@ -48,7 +48,7 @@ func TestCommitAndClaimControllers(t *testing.T) {
 		for name, test := range map[string]func(*testing.T, string){
 			"direct": w.direct, "gitops": w.gitOps, "switch": w.switchModes, "foreign": w.foreignFile,
 			"once": w.commitOnce, "tenant": w.commitTenant, "review": w.commitReview,
-			"mistyped": w.mistypedClass,
+			"mistyped": w.mistypedClass, "entry": w.moveEntry, "entry-git": w.moveEntryInGit,
 		} {
 			t.Run(name, func(t *testing.T) { t.Parallel(); test(t, name) })
 		}
@@ -206,4 +206,31 @@ func (w claimWorld) mistypedClass(t *testing.T, ns string) {
 	w.await(t, ns, "cart", &openchoreo.Service{}, status.FailedStatus, `"later"`)
 	w.apply(t, ns, fmt.Sprintf(class, "later", "1"))
 	w.awaitImage(t, ns, "cart-development", "cart:1")
+}
+
+func (w claimWorld) putSandboxFirst(t *testing.T, ns string) {
+	t.Helper()
+	w.apply(t, ns, fmt.Sprintf(claimComponent, ns, "1"))
+	w.await(t, ns, "cart", &openchoreo.Service{}, status.CurrentStatus, "cart-development")
+	w.apply(t, ns, `---
+{apiVersion: openchoreo.dev/v1alpha1, kind: Environment, metadata: {name: sandbox}, spec: {}}
+---
+{apiVersion: openchoreo.dev/v1alpha1, kind: DeploymentPipeline, metadata: {name: default}, spec: {
+  promotionPaths: [{sourceEnvironmentRef: sandbox, targetEnvironmentRefs: [{name: development}]}]}}`)
+	w.await(t, ns, "cart", &openchoreo.Service{}, status.CurrentStatus, "cart-sandbox")
+}
+
+func (w claimWorld) moveEntry(t *testing.T, ns string) {
+	w.putSandboxFirst(t, ns)
+	if b := w.awaitImage(t, ns, "cart-development", "cart:1"); len(b.OwnerReferences) > 0 || b.DeletionTimestamp != nil {
+		t.Errorf("the former entry's Binding has %+v", b.ObjectMeta)
+	}
+}
+
+func (w claimWorld) moveEntryInGit(t *testing.T, ns string) {
+	w.useGitOps(t, ns)
+	w.putSandboxFirst(t, ns)
+	if w.file(t, ns, fmt.Sprintf(claimFile, ns)) == "" {
+		t.Error("the former entry's Binding has left the repository")
+	}
 }

@@ -34,6 +34,11 @@ func Binding(b catalog.Binding) string {
 	return path.Join(Bindings(b.Environment), b.Organization, b.Owner.ProjectName, file(b.Ref().Kind, b.Name()))
 }
 
+// EnvironmentOfBinding reads the environment from a Binding's file, below any folder.
+func EnvironmentOfBinding(file string) string {
+	return path.Base(path.Join(file, "../../../.."))
+}
+
 // Manifest returns the file of a Kubernetes object. A Namespace is filed
 // with its contents.
 func Manifest(environment string, ref api.Ref) string {

@@ -55,7 +55,7 @@ func (t *turn) bind(ctx context.Context) (plan, error) {
 			problems = append(problems, one.Trace(fault))
 		}
 		b, _ := catalog.AsBinding(one.Binding)
-		p.products = append(p.products, product{one.Binding.(client.Object), layout.Binding(b)})
+		p.entry, p.products = b.Environment, append(p.products, product{one.Binding.(client.Object), layout.Binding(b)})
 	}
 	return p, problems.Err()
 }

@@ -26,6 +26,7 @@ const (
 
 // writeDirectly writes nothing unless all the products are the parent's to write.
 func (t *turn) writeDirectly(ctx context.Context, p plan) (err error) {
+	t.leaveFormerFiles(p)
 	if err := t.withdraw(ctx); err != nil {
 		return err
 	}
@@ -134,7 +135,11 @@ func (t *turn) prune(ctx context.Context, p plan) error {
 		}
 		kind, name, _ := strings.Cut(id, "/")
 		live, err := t.live(ctx, kind, name)
-		if live != nil && t.owns(id, live) {
+		switch {
+		case live == nil || !t.owns(id, live):
+		case p.inFormerEntry(live):
+			err = t.leave(ctx, id, live, p.entry)
+		default:
 			err = client.IgnoreNotFound(t.writer.Delete(ctx, live, client.Preconditions{UID: new(live.GetUID())}))
 		}
 		if err != nil {

@@ -40,6 +40,7 @@ func (t *turn) writeToGit(ctx context.Context, p plan, repository openchoreo.Git
 			return t.notOwner(one.id(), lives[i])
 		}
 	}
+	t.leaveFormerFiles(p)
 	if err := t.commit(ctx, repository, t.edits(p, root)); err != nil {
 		return err
 	}

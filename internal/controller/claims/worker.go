@@ -51,7 +51,9 @@ type turn struct {
 
 // plan is what a parent should be made into.
 type plan struct {
-	project  string
+	project string
+	// entry is the environment of the products, if they are Bindings.
+	entry    string
 	products []product
 	warnings api.Problems
 }
