@@ -53,6 +53,12 @@ func TestCommitAndClaimControllers(t *testing.T) {
 			t.Run(name, func(t *testing.T) { t.Parallel(); test(t, name) })
 		}
 	})
+	// Neither a repeat nor a look at a pull request is a commit.
+	for _, want := range []string{`{namespace="once"} 3`, `{namespace="review"} 2`} {
+		if !strings.Contains(b.metrics(t), "bindery_request_commits_total"+want+"\n") {
+			t.Errorf("the metrics lack bindery_request_commits_total%s", want)
+		}
+	}
 	w.expectNoWrites(t, func() {
 		b.kill(t)
 		b = w.startBindery(t, nil, append(flags, "--enable-leader-election=false")...)

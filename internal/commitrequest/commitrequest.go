@@ -31,6 +31,8 @@ type Result struct {
 	Status openchoreo.GitCommitRequestStatus
 	// Diff is what a dry run would change.
 	Diff string
+	// Pushed reports that this call pushed a commit, to the branch or to a pull request.
+	Pushed bool
 }
 
 // job is a valid request.
@@ -116,10 +118,11 @@ func (j *job) attempt(ctx context.Context, dryRun bool) (result Result, err erro
 		}
 	case dryRun:
 	case j.forge != nil:
-		err = j.propose(ctx, base, files, status)
+		err = j.propose(ctx, base, files, &result)
 	case len(files) > 0:
 		status.Message = "committed"
 		status.ObservedSHA, err = j.remote.Push(ctx, base, j.commit(files))
+		result.Pushed = err == nil
 	}
 	return result, err
 }
@@ -144,8 +147,8 @@ func (j *job) tip(ctx context.Context) (*gitops.Snapshot, error) {
 }
 
 // propose is also called with no files, to close what an earlier spec left open.
-func (j *job) propose(ctx context.Context, base *gitops.Snapshot, files []file, status *openchoreo.GitCommitRequestStatus) error {
-	commit := j.commit(files)
+func (j *job) propose(ctx context.Context, base *gitops.Snapshot, files []file, result *Result) error {
+	status, commit := &result.Status, j.commit(files)
 	title, rest, _ := strings.Cut(commit.Message, "\n")
 	body := pullrequest.Text(rest) + "\n\nGitCommitRequest " + pullrequest.Text(j.name()) + " changes:\n"
 	for _, f := range files {
@@ -161,6 +164,7 @@ func (j *job) propose(ctx context.Context, base *gitops.Snapshot, files []file, 
 	case proposed.Action != "":
 		status.ObservedSHA, status.ObservedBranch = proposed.Commit, pullrequest.Branch(base.Ref(), key)
 		status.PullRequestURL, status.Message = proposed.URL, "pull request "+proposed.Action
+		result.Pushed = proposed.Action == pullrequest.Opened || proposed.Action == pullrequest.Updated
 	}
 	return nil
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/pflag"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
@@ -31,7 +33,14 @@ func (o *Options) Setup(_ context.Context, env loop.Env) error {
 	case o.pullRequestInterval <= 0:
 		return api.Invalidf("--pull-request-interval: must be more than 0")
 	}
+	// Requests are many and short-lived, so their names are no label.
+	commits := prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "bindery_request_commits_total", Help: "Commits that GitCommitRequests pushed or proposed.",
+	}, []string{"namespace"})
+	if err := metrics.Registry.Register(commits); err != nil {
+		return err
+	}
 	return env.Controller("gitcommitrequest").
 		For(&openchoreo.GitCommitRequest{}, loop.Edited()).
-		Complete(loop.New[openchoreo.GitCommitRequest](env, worker{env, *o}))
+		Complete(loop.New[openchoreo.GitCommitRequest](env, worker{env, commits, *o}))
 }

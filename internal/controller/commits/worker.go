@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fluxcd/pkg/apis/meta"
+	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -25,7 +26,8 @@ const (
 )
 
 type worker struct {
-	env loop.Env
+	env     loop.Env
+	commits *prometheus.CounterVec
 	Options
 }
 
@@ -76,6 +78,9 @@ func (w worker) advance(ctx context.Context, request *openchoreo.GitCommitReques
 	result, err := w.attempt(ctx, request)
 	if _, invalid := errors.AsType[api.Problems](err); err != nil && !invalid {
 		return err
+	}
+	if result.Pushed {
+		w.commits.WithLabelValues(request.Namespace).Inc()
 	}
 	status := result.Status
 	status.Status = request.Status.Status
