@@ -50,6 +50,7 @@ bench: build $(call installed,servers,$(SERVERS))
 generate: .tools/bin/controller-gen
 	rm -f config/crd/*_*.yaml
 	.tools/bin/controller-gen object crd paths=./config/api/... output:crd:dir=config/crd
+	for f in config/crd/*_*.yaml; do awk -f tools/controller-gen/mend.awk $$f >$$f.new && mv $$f.new $$f || exit; done
 	cd config/crd && { echo '# Written by make generate.'; echo resources:; LC_ALL=C ls *_*.yaml | sed 's/^/  - /'; } >kustomization.yaml
 
 check-generated:

@@ -25,27 +25,26 @@ func TestCRDsDescribeEveryFieldAndDefaultNone(t *testing.T) {
 		if err := yaml.UnmarshalStrict(content, &crd); err != nil {
 			t.Fatal(err)
 		}
-		var walk func(path string, schema apiextensionsv1.JSONSchemaProps)
-		walk = func(path string, schema apiextensionsv1.JSONSchemaProps) {
+		var walk func(path string, schema apiextensionsv1.JSONSchemaProps, ours bool)
+		walk = func(path string, schema apiextensionsv1.JSONSchemaProps, ours bool) {
 			for name, field := range schema.Properties {
-				if field.Description == "" {
+				if field.Description == "" && ours {
 					t.Errorf("%s.%s has no description", path, name)
 				}
 				if field.Default != nil {
 					t.Errorf("%s.%s has a default", path, name)
 				}
 				// What is below these is described by Kubernetes and Flux.
-				if !slices.Contains([]string{"resources", "readinessProbe", "livenessProbe", "startupProbe", "patches", "images"}, name) {
-					walk(path+"."+name, field)
-				}
+				theirs := []string{"resources", "readinessProbe", "livenessProbe", "startupProbe", "patches", "images"}
+				walk(path+"."+name, field, ours && !slices.Contains(theirs, name))
 			}
 			if schema.Items != nil {
-				walk(path+"[]", *schema.Items.Schema)
+				walk(path+"[]", *schema.Items.Schema, ours)
 			}
 			if schema.AdditionalProperties != nil && schema.AdditionalProperties.Schema != nil {
-				walk(path+".*", *schema.AdditionalProperties.Schema)
+				walk(path+".*", *schema.AdditionalProperties.Schema, ours)
 			}
 		}
-		walk(crd.Spec.Names.Kind+".spec", crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"])
+		walk(crd.Spec.Names.Kind+".spec", crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"], true)
 	}
 }

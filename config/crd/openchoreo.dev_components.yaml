@@ -1095,7 +1095,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -1263,7 +1262,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -1491,7 +1489,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).

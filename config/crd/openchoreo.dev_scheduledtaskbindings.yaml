@@ -360,7 +360,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -528,7 +527,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -756,7 +754,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).

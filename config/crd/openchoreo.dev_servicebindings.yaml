@@ -622,7 +622,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -790,7 +789,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -1018,7 +1016,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).

@@ -365,7 +365,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -533,7 +532,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -761,7 +759,6 @@ spec:
                                   format: int32
                                   type: integer
                                 service:
-                                  default: ""
                                   description: |-
                                     Service is the name of the service to place in the gRPC HealthCheckRequest
                                     (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).

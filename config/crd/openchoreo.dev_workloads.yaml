@@ -282,7 +282,6 @@ spec:
                               format: int32
                               type: integer
                             service:
-                              default: ""
                               description: |-
                                 Service is the name of the service to place in the gRPC HealthCheckRequest
                                 (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -448,7 +447,6 @@ spec:
                               format: int32
                               type: integer
                             service:
-                              default: ""
                               description: |-
                                 Service is the name of the service to place in the gRPC HealthCheckRequest
                                 (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
@@ -673,7 +671,6 @@ spec:
                               format: int32
                               type: integer
                             service:
-                              default: ""
                               description: |-
                                 Service is the name of the service to place in the gRPC HealthCheckRequest
                                 (see https://github.com/grpc/grpc/blob/master/doc/health-checking.md).
