@@ -48,7 +48,7 @@ func TestCommitAndClaimControllers(t *testing.T) {
 		for name, test := range map[string]func(*testing.T, string){
 			"direct": w.direct, "gitops": w.gitOps, "switch": w.switchModes, "foreign": w.foreignFile,
 			"once": w.commitOnce, "tenant": w.commitTenant, "review": w.commitReview,
-			"mistyped": w.mistypedClass, "entry": w.moveEntry, "entry-git": w.moveEntryInGit,
+			"undecodable": w.undecodable, "mistyped": w.mistypedClass, "entry": w.moveEntry, "entry-git": w.moveEntryInGit,
 		} {
 			t.Run(name, func(t *testing.T) { t.Parallel(); test(t, name) })
 		}
@@ -238,5 +238,19 @@ func (w claimWorld) moveEntryInGit(t *testing.T, ns string) {
 	w.putSandboxFirst(t, ns)
 	if w.file(t, ns, fmt.Sprintf(claimFile, ns)) == "" {
 		t.Error("the former entry's Binding has left the repository")
+	}
+}
+
+func (w claimWorld) undecodable(t *testing.T, _ string) {
+	const workload = "---\n{apiVersion: openchoreo.dev/v1alpha1, kind: Workload, metadata: {name: a}, spec: {owner: {projectName: default, componentName: a}, containers: {main: {image: a, %s}}}}"
+	for fields, valid := range map[string]bool{
+		`resources: {limits: {cpu: "1e1.5"}}`:             false,
+		`livenessProbe: {tcpSocket: {port: 80808080808}}`: false,
+		`resources: {limits: {cpu: 2, memory: "129e6"}, requests: {cpu: "0.5", memory: 1Gi}}, livenessProbe: {tcpSocket: {port: 80}}, startupProbe: {httpGet: {port: http}}`: true,
+	} {
+		output, err := w.tryKubectl(t, fmt.Sprintf(workload, fields), "create", "--dry-run=server", "-f", "-")
+		if (err == nil) != valid || !valid && !strings.Contains(output, "is invalid") {
+			t.Errorf("%s: %s", fields, output)
+		}
 	}
 }

@@ -1145,6 +1145,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -1193,6 +1195,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -1312,6 +1316,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -1360,6 +1366,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -1427,7 +1435,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Limits describes the maximum amount of compute resources allowed.
@@ -1438,7 +1446,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Requests describes the minimum amount of compute resources required.
@@ -1539,6 +1547,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -1587,6 +1597,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port

@@ -410,6 +410,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -458,6 +460,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -577,6 +581,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -625,6 +631,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -692,7 +700,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Limits describes the maximum amount of compute resources allowed.
@@ -703,7 +711,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Requests describes the minimum amount of compute resources required.
@@ -804,6 +812,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -852,6 +862,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port

@@ -672,6 +672,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -720,6 +722,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -839,6 +843,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -887,6 +893,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -954,7 +962,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Limits describes the maximum amount of compute resources allowed.
@@ -965,7 +973,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Requests describes the minimum amount of compute resources required.
@@ -1066,6 +1074,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -1114,6 +1124,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port

@@ -415,6 +415,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -463,6 +465,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -582,6 +586,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -630,6 +636,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port
@@ -697,7 +705,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Limits describes the maximum amount of compute resources allowed.
@@ -708,7 +716,7 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
-                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                                 x-kubernetes-int-or-string: true
                               description: |-
                                 Requests describes the minimum amount of compute resources required.
@@ -809,6 +817,8 @@ spec:
                                     Name or number of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                                 protocol:
                                   description: |-
@@ -857,6 +867,8 @@ spec:
                                     Number or name of the port to access on the container.
                                     Number must be in the range 1 to 65535.
                                     Name must be an IANA_SVC_NAME.
+                                  maximum: 65535
+                                  minimum: 1
                                   x-kubernetes-int-or-string: true
                               required:
                               - port

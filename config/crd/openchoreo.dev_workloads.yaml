@@ -331,6 +331,8 @@ spec:
                                 Name or number of the port to access on the container.
                                 Number must be in the range 1 to 65535.
                                 Name must be an IANA_SVC_NAME.
+                              maximum: 65535
+                              minimum: 1
                               x-kubernetes-int-or-string: true
                             protocol:
                               description: |-
@@ -378,6 +380,8 @@ spec:
                                 Number or name of the port to access on the container.
                                 Number must be in the range 1 to 65535.
                                 Name must be an IANA_SVC_NAME.
+                              maximum: 65535
+                              minimum: 1
                               x-kubernetes-int-or-string: true
                           required:
                           - port
@@ -496,6 +500,8 @@ spec:
                                 Name or number of the port to access on the container.
                                 Number must be in the range 1 to 65535.
                                 Name must be an IANA_SVC_NAME.
+                              maximum: 65535
+                              minimum: 1
                               x-kubernetes-int-or-string: true
                             protocol:
                               description: |-
@@ -543,6 +549,8 @@ spec:
                                 Number or name of the port to access on the container.
                                 Number must be in the range 1 to 65535.
                                 Name must be an IANA_SVC_NAME.
+                              maximum: 65535
+                              minimum: 1
                               x-kubernetes-int-or-string: true
                           required:
                           - port
@@ -609,7 +617,7 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
-                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                             x-kubernetes-int-or-string: true
                           description: |-
                             Limits describes the maximum amount of compute resources allowed.
@@ -620,7 +628,7 @@ spec:
                             anyOf:
                             - type: integer
                             - type: string
-                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                            pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?[0-9]{1,2}))?$
                             x-kubernetes-int-or-string: true
                           description: |-
                             Requests describes the minimum amount of compute resources required.
@@ -720,6 +728,8 @@ spec:
                                 Name or number of the port to access on the container.
                                 Number must be in the range 1 to 65535.
                                 Name must be an IANA_SVC_NAME.
+                              maximum: 65535
+                              minimum: 1
                               x-kubernetes-int-or-string: true
                             protocol:
                               description: |-
@@ -767,6 +777,8 @@ spec:
                                 Number or name of the port to access on the container.
                                 Number must be in the range 1 to 65535.
                                 Name must be an IANA_SVC_NAME.
+                              maximum: 65535
+                              minimum: 1
                               x-kubernetes-int-or-string: true
                           required:
                           - port
