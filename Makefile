@@ -40,8 +40,9 @@ race:
 	go test -race ./renderers/kustomize ./internal/leak
 
 # The tests build the program themselves, which Go's test cache cannot see.
+# Three at once keep two cores busy; more starve the servers.
 e2e: $(call installed,servers,$(SERVERS)) $(CONTROLLERS)
-	go test -tags e2e -count=1 -timeout 30m ./e2e/...
+	go test -tags e2e -count=1 -parallel 3 -timeout 30m ./e2e/...
 
 bench: build $(call installed,servers,$(SERVERS))
 	go run ./bench -bindery bin/bindery -tools .tools/servers/bin

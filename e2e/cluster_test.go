@@ -38,6 +38,7 @@ func startCluster(t *testing.T, crds ...string) cluster {
 	c.kubectl(t, "", "create", "namespace", "flux-system")
 	c.kubectl(t, "", "apply", "-k", filepath.Join(repository, "config"))
 	c.kubectl(t, "", "wait", "--for=condition=Established", "crd/pipelines.bindery.dev", "crd/issuers.zerossl.cert-manager.io")
+	c.kubectl(t, "", "api-resources") // kubectl has cached the kinds as they were before
 	startDaemonWith(t, nil, "", "kube-controller-manager", "--kubeconfig="+c.kubeconfigFile, "--secure-port=0", "--leader-elect=false",
 		"--kube-api-qps=500", "--kube-api-burst=500", "--controllers=garbagecollector,namespace,serviceaccount,clusterrole-aggregation")
 	return c
@@ -101,7 +102,7 @@ func (c cluster) startBindery(t *testing.T, env []string, args ...string) binder
 	b.daemon = startDaemonWith(t, env, "http://"+health+"/healthz", "bindery", slices.Concat(pod.Containers[0].Args, []string{
 		"--health-addr=" + health, "--metrics-addr=" + b.metricsAddr,
 		"--storage-addr=" + b.storageAddr, "--storage-adv-addr=" + b.storageAddr, "--storage-path=" + b.storagePath,
-		"--leader-election-lease-duration=6s", "--leader-election-renew-deadline=5s", "--leader-election-retry-period=500ms",
+		"--leader-election-lease-duration=10s", "--leader-election-renew-deadline=9s", "--leader-election-retry-period=500ms",
 		"--min-retry-delay=100ms", "--max-retry-delay=2s", "--log-encoding=console",
 	}, args)...)
 	return b

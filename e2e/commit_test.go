@@ -15,6 +15,7 @@ import (
 
 // TestCommitManyWriters has 16 processes append 10 items each to one list.
 func TestCommitManyWriters(t *testing.T) {
+	t.Parallel()
 	const writers, changes = 16, 10
 	for _, transport := range []string{"path", "https"} {
 		t.Run(transport, func(t *testing.T) {

@@ -40,6 +40,7 @@ type claimWorld struct {
 }
 
 func TestCommitAndClaimControllers(t *testing.T) {
+	t.Parallel()
 	w := claimWorld{startCluster(t, fluxCRDs(t)...), startGitea(t)}
 	w.startFluxControllers(t)
 	flags := []string{"--controllers=commit,claim,binding,release", "--pull-request-interval=300ms"}

@@ -25,6 +25,7 @@ import (
 const issuerApproved = cmapi.CertificateRequestConditionApproved
 
 func TestZeroSSLIssuer(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t)
 	dns, err := dnstest.Start()
 	check(t, err)

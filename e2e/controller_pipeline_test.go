@@ -19,6 +19,7 @@ import (
 )
 
 func TestPipelineController(t *testing.T) {
+	t.Parallel()
 	s := pipelineSite{cluster: startCluster(t, fluxCRDs(t)...), gitRoot: t.TempDir()}
 	s.startFluxControllers(t)
 	var err error

@@ -24,6 +24,7 @@ import (
 )
 
 func TestReleaseControllers(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t, filepath.Join(manifestCRDs(t)[0], "gateway.networking.k8s.io_httproutes.yaml"))
 	const controllers = "--controllers=binding,release"
 	controller := c.startBindery(t, nil, controllers)

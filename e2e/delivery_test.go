@@ -34,6 +34,7 @@ spec:
 
 // TestDelivery follows a Claim from a push to a running Deployment, with what config/ ships.
 func TestDelivery(t *testing.T) {
+	t.Parallel()
 	g := startGitea(t)
 	c := startCluster(t, fluxCRDs(t)...)
 	c.startFluxControllers(t)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestBuildPrintsWhatFluxPrints(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ name, source, kustomization, file, path string }{
 		{"own", "testdata/fluxbuild", "flux-system", "cluster/sync.yaml", "cluster"},
 		{"flux-home-ops", repository + "/../shared/data/flux-home-ops", "cluster-apps", "kubernetes/flux/cluster/ks.yaml", "kubernetes/apps"},

@@ -29,6 +29,7 @@ spec:
 `
 
 func TestGitea(t *testing.T) {
+	t.Parallel()
 	g := startGitea(t)
 	for name, address := range map[string]string{"https": g.url, "ssh": g.sshURL} {
 		t.Run(name, func(t *testing.T) {

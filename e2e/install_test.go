@@ -21,6 +21,7 @@ import (
 
 // TestInstall has a cluster with config/ alone: no CRD of Flux, cert-manager or a gateway.
 func TestInstall(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t)
 
 	t.Run("explain", func(t *testing.T) {

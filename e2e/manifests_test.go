@@ -18,6 +18,7 @@ import (
 const samples = repository + "/../shared/data/openchoreo-samples"
 
 func TestAPIServerAcceptsManifests(t *testing.T) {
+	t.Parallel()
 	server := startAPIServer(t, manifestCRDs(t)...)
 
 	t.Run("init", func(t *testing.T) {

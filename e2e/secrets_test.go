@@ -114,6 +114,7 @@ func (s sample) podPassword(t *testing.T, server *apiServer) string {
 }
 
 func TestRunSyncsSecrets(t *testing.T) {
+	t.Parallel()
 	server := startAPIServer(t, manifestCRDs(t)...)
 	// follow takes A, B and A through a store, and reads each by the committed ExternalSecret.
 	follow := func(t *testing.T, s sample, read func(key, property string) string) {
@@ -175,6 +176,7 @@ func TestRunSyncsSecrets(t *testing.T) {
 }
 
 func TestSOPSAndFluxDecryptTheSample(t *testing.T) {
+	t.Parallel()
 	const password = "password-A"
 	s := newSample(t)
 	// The storefront's route needs CRDs that are not the subject here.

@@ -57,6 +57,7 @@ spec:
 )
 
 func TestFluxSources(t *testing.T) {
+	t.Parallel()
 	c := startFlux(t)
 	root := t.TempDir()
 	server, err := gittest.HTTPS(root)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestHealthGate(t *testing.T) {
+	t.Parallel()
 	server := startAPIServer(t)
 	dir := t.TempDir()
 	check(t, os.CopyFS(dir, os.DirFS(repository+"/testdata/shop")))

@@ -48,6 +48,7 @@ func (s *apiServer) storedSecret(t *testing.T, entry string) *corev1.Secret {
 }
 
 func TestKubernetesStore(t *testing.T) {
+	t.Parallel()
 	server := startAPIServer(t)
 	transport, err := rest.TransportFor(server.Config)
 	check(t, err)

@@ -26,6 +26,7 @@ path "secret/metadata/%[1]s*" { capabilities = ["create", "read", "update", "lis
 }
 
 func TestVaultStore(t *testing.T) {
+	t.Parallel()
 	root := startVault(t)
 	kv, proxy := root.KVv2("secret"), startStoreProxy(t, root.Address(), nil)
 	openAs := func(t *testing.T, token, mount string, keep int) secrets.Store {
