@@ -114,7 +114,6 @@ func (s sample) podPassword(t *testing.T, server *apiServer) string {
 }
 
 func TestRunSyncsSecrets(t *testing.T) {
-	t.Parallel()
 	server := startAPIServer(t, manifestCRDs(t)...)
 	// follow takes A, B and A through a store, and reads each by the committed ExternalSecret.
 	follow := func(t *testing.T, s sample, read func(key, property string) string) {

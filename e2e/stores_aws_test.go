@@ -20,7 +20,6 @@ import (
 )
 
 func TestAWSStore(t *testing.T) {
-	t.Parallel()
 	config := startMoto(t)
 	admin, proxy := secretsmanager.NewFromConfig(config), startStoreProxy(t, *config.BaseEndpoint, nil)
 	open := func(t *testing.T) secrets.Store {
