@@ -15,6 +15,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/gitwire"
 	"github.com/bindery-dev/bindery/internal/patch"
 	"github.com/bindery-dev/bindery/internal/pullrequest"
 )
@@ -46,7 +47,7 @@ func newJob(request *openchoreo.GitCommitRequest, access Access) (j *job, proble
 	need(len(validation.IsDNS1123Subdomain(j.ref.Name)) == 0, "metadata.name", "is required, in lower-case letters, digits, dashes and dots")
 	need(len(validation.IsDNS1123Label(j.ref.Namespace)) == 0, "metadata.namespace", "must be in lower-case letters, digits and dashes")
 	need(spec.RepoURL != "", "spec.repoURL", "is required")
-	isLocal := gitops.IsLocal(spec.RepoURL)
+	isLocal := gitwire.IsLocal(spec.RepoURL)
 	need(access.Dir != "" || !isLocal && !strings.HasPrefix(strings.ToLower(spec.RepoURL), "file:"), "spec.repoURL", "must be a repository on a server")
 	if isLocal {
 		j.remote.URL = access.localPath(spec.RepoURL)
@@ -59,6 +60,9 @@ func newJob(request *openchoreo.GitCommitRequest, access Access) (j *job, proble
 			return r == '<' || r == '>' || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp)
 		}), "spec.author", "must have no angle bracket or control character")
 	}
+	const secretName = "must be the name of a Secret in the request's namespace"
+	need(spec.AuthSecretRef == "" || len(validation.IsDNS1123Subdomain(spec.AuthSecretRef)) == 0, "spec.authSecretRef", secretName)
+	need(spec.Signing == nil || spec.Signing.SecretRef == nil || len(validation.IsDNS1123Subdomain(spec.Signing.SecretRef.Name)) == 0, "spec.signing.secretRef.name", secretName)
 	need(spec.Signing == nil || (spec.Signing.SecretRef == nil) != (spec.Signing.KeyFile == ""), "spec.signing", "needs exactly one of secretRef and keyFile")
 	need(access.Dir != "" || spec.Signing == nil || spec.Signing.KeyFile == "", "spec.signing.keyFile", "is for the command line; use secretRef")
 	need(gitops.OwnerOf(gitops.Owner(spec.Owner).Mark(nil)) == gitops.Owner(spec.Owner), "spec.owner", "must be one line, with no space at either end")

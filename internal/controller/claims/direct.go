@@ -19,11 +19,6 @@ import (
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
-const (
-	fluxNameLabel      = "kustomize.toolkit.fluxcd.io/name"
-	fluxNamespaceLabel = "kustomize.toolkit.fluxcd.io/namespace"
-)
-
 // writeDirectly writes nothing unless all the products are the parent's to write.
 func (t *turn) writeDirectly(ctx context.Context, p plan) (err error) {
 	t.leaveFormerFiles(p)
@@ -75,14 +70,14 @@ func (t *turn) cameThroughFlux(id string, live client.Object) bool {
 	return t.status.GitOps != nil && slices.Contains(t.status.Objects, id) && fromFlux(live) && metav1.GetControllerOf(live) == nil
 }
 
-func fromFlux(o client.Object) bool { return o.GetLabels()[fluxNameLabel] != "" }
+func fromFlux(o client.Object) bool { return o.GetLabels()[loop.FluxNameLabel] != "" }
 
 func (t *turn) notOwner(id string, live client.Object) error {
 	holder := "was not made by this " + kindOf(t.parent)
 	if owner := metav1.GetControllerOf(live); owner != nil && owner.UID != t.parent.GetUID() {
 		holder = "belongs to " + owner.Kind + "/" + owner.Name
 	} else if fromFlux(live) {
-		holder = "belongs to Kustomization/" + live.GetLabels()[fluxNamespaceLabel] + "/" + live.GetLabels()[fluxNameLabel]
+		holder = "belongs to Kustomization/" + live.GetLabels()[loop.FluxNamespaceLabel] + "/" + live.GetLabels()[loop.FluxNameLabel]
 	}
 	return loop.Stall(notOwnerReason, fmt.Errorf("%s %s; remove it, or rename one of the two", id, holder))
 }
@@ -155,7 +150,7 @@ func (t *turn) prune(ctx context.Context, p plan) error {
 func (t *turn) handOver(ctx context.Context, one product, live client.Object) error {
 	update, _ := over(one.Object, live)
 	update.SetLabels(catalog.Merged(update.GetLabels(), map[string]string{
-		fluxNameLabel: live.GetLabels()[fluxNameLabel], fluxNamespaceLabel: live.GetLabels()[fluxNamespaceLabel],
+		loop.FluxNameLabel: live.GetLabels()[loop.FluxNameLabel], loop.FluxNamespaceLabel: live.GetLabels()[loop.FluxNamespaceLabel],
 	}))
 	update.SetManagedFields(slices.DeleteFunc(live.GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool {
 		return e.Manager == loop.FieldOwner && e.Subresource == ""

@@ -118,5 +118,5 @@ func (w worker) timeToLive(request *openchoreo.GitCommitRequest) (ttl time.Durat
 // managedByFlux reports whether a deleted request would come back. One that
 // changed nothing, or is too far back in the log, would then be carried out anew.
 func managedByFlux(request *openchoreo.GitCommitRequest) bool {
-	return request.Labels["kustomize.toolkit.fluxcd.io/name"] != "" || request.Labels["helm.toolkit.fluxcd.io/name"] != ""
+	return request.Labels[loop.FluxNameLabel] != "" || request.Labels["helm.toolkit.fluxcd.io/name"] != ""
 }

@@ -11,7 +11,6 @@ import (
 
 	cmapi "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
 	cmmeta "github.com/cert-manager/cert-manager/pkg/apis/meta/v1"
-	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/runtime/conditions"
 	corev1 "k8s.io/api/core/v1"
@@ -155,7 +154,7 @@ func (q requests) begin(ctx context.Context, r *cmapi.CertificateRequest) (verdi
 	}
 	c := &zerosslapi.Challenge{
 		ObjectMeta: metav1.ObjectMeta{
-			Namespace: r.Namespace, Name: challengeName(r.Name), Labels: inherited(r), Finalizers: []string{zerosslapi.CleanupFinalizer},
+			Namespace: r.Namespace, Name: challengeName(r.Name), Labels: loop.Inherited(r), Finalizers: []string{zerosslapi.CleanupFinalizer},
 			OwnerReferences: []metav1.OwnerReference{{
 				APIVersion: cmapi.SchemeGroupVersion.String(), Kind: cmapi.CertificateRequestKind, Name: r.Name, UID: r.UID, Controller: new(true),
 			}},
@@ -168,16 +167,9 @@ func (q requests) begin(ctx context.Context, r *cmapi.CertificateRequest) (verdi
 	return following(c), nil
 }
 
-// inherited returns the labels that keep a Challenge in its request's shard.
-func inherited(r *cmapi.CertificateRequest) map[string]string {
-	labels := maps.Clone(r.Labels)
-	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, kustomizev1.GroupVersion.Group+"/") })
-	return labels
-}
-
 // mirror gives the Challenge the request's labels, and the request the order's ID.
 func (q requests) mirror(ctx context.Context, r *cmapi.CertificateRequest, c *zerosslapi.Challenge) error {
-	if labels := inherited(r); !maps.Equal(labels, c.Labels) {
+	if labels := loop.Inherited(r); !maps.Equal(labels, c.Labels) {
 		before := client.MergeFrom(c.DeepCopy())
 		c.Labels = labels
 		if err := q.writer.Patch(ctx, c, before); err != nil {

@@ -110,7 +110,7 @@ func run[T conditions.Setter](ctx context.Context, env Env, worker Worker[T], o 
 	}
 
 	var options []patch.Option
-	if Mark(o, outcome, err) {
+	if mark(o, outcome, err) {
 		options = append(options, patch.WithStatusObservedGeneration{})
 	}
 	if requested, ok := meta.ReconcileAnnotationValue(o.GetAnnotations()); ok {

@@ -64,9 +64,9 @@ func classify(err error) notReady {
 	return notReady{err, retrying, meta.ReconciliationFailedReason}
 }
 
-// Mark sets Ready, Reconciling and Stalled from the result of a pass. It
+// mark sets Ready, Reconciling and Stalled from the result of a pass. It
 // reports whether the generation has thereby been dealt with.
-func Mark(o conditions.Setter, outcome Outcome, err error) (observed bool) {
+func mark(o conditions.Setter, outcome Outcome, err error) (observed bool) {
 	if err == nil {
 		if outcome.Message != "" {
 			conditions.Delete(o, meta.StalledCondition)

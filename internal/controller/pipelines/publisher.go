@@ -5,12 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 	"time"
 
-	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
 	"github.com/fluxcd/pkg/apis/meta"
 	"github.com/fluxcd/pkg/artifact/storage"
 	"github.com/fluxcd/pkg/runtime/conditions"
@@ -84,8 +81,7 @@ func (b publisher) claim(ctx context.Context, p *bindery.Pipeline, name string) 
 		return nil, errors.New("it exists and is not this Pipeline's; delete it, or choose another artifact.name")
 	}
 	before := external.DeepCopy()
-	external.Spec.SourceRef, external.Labels = producerOf(p), maps.Clone(p.Labels)
-	maps.DeleteFunc(external.Labels, func(key, _ string) bool { return strings.HasPrefix(key, kustomizev1.GroupVersion.Group+"/") })
+	external.Spec.SourceRef, external.Labels = producerOf(p), loop.Inherited(p)
 	if err := controllerutil.SetControllerReference(p, external, b.GetScheme(), controllerutil.WithBlockOwnerDeletion(false)); err != nil {
 		return nil, err
 	}
