@@ -44,8 +44,9 @@ race:
 e2e: $(call installed,servers,$(SERVERS)) $(CONTROLLERS)
 	go test -tags e2e -count=1 -parallel 3 -timeout 30m ./e2e/...
 
+# ONLY=fleet,sample picks measurements.
 bench: build $(call installed,servers,$(SERVERS))
-	go run ./bench -bindery bin/bindery -tools .tools/servers/bin
+	go run ./bench -bindery bin/bindery -tools .tools/servers/bin -only '$(ONLY)'
 
 # Writes the deep copies and the CRDs, from the types in config/api.
 generate: .tools/bin/controller-gen

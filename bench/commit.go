@@ -39,12 +39,7 @@ git push -q origin main
 )
 
 // commitOneFile changes one file of a large repository.
-func commitOneFile(s setup) error {
-	dir, err := os.MkdirTemp("", "bindery-bench")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
+func commitOneFile(s setup, dir string) error {
 	bare := filepath.Join(dir, "large.git")
 	if err := largeRepository(bare); err != nil {
 		return err

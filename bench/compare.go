@@ -1,12 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"time"
 )
 
 // compare runs two commands in dir, in turn so that both meet the same load,
@@ -14,30 +10,21 @@ import (
 // returns what each printed.
 func (s setup) compare(dir string, ours, theirs []string) (outputs [2][]byte, err error) {
 	commands := [2][]string{ours, theirs}
-	var wall, cpu [2][]time.Duration
+	var times [2]series
 	for round := range s.runs + 1 {
 		for i, args := range commands {
-			var stderr bytes.Buffer
-			cmd := exec.Command(args[0], args[1:]...)
-			cmd.Dir, cmd.Stderr = dir, &stderr
-			start := time.Now()
-			if outputs[i], err = cmd.Output(); err != nil {
-				return outputs, fmt.Errorf("%s: %w\n%s", args[0], err, &stderr)
+			if outputs[i], err = times[i].run(dir, args...); err != nil {
+				return outputs, err
 			}
-			if round > 0 {
-				wall[i] = append(wall[i], time.Since(start))
-				cpu[i] = append(cpu[i], cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+			if round == 0 {
+				times[i] = series{}
 			}
 		}
 	}
-	fmt.Printf("  %-14s %8s %8s\n", fmt.Sprint("median of ", s.runs), "wall", "CPU")
+	printHeading(s.runs)
 	for i, args := range commands {
-		fmt.Printf("  %-14s %7.2fs %7.2fs\n", filepath.Base(args[0]), median(wall[i]), median(cpu[i]))
+		times[i].print(filepath.Base(args[0]))
 	}
-	fmt.Printf("  %-14s %8.2f %8.2f\n", "ratio", median(wall[0])/median(wall[1]), median(cpu[0])/median(cpu[1]))
+	fmt.Printf("  %-32s %8.2f %8.2f\n", "ratio", median(times[0].wall)/median(times[1].wall), median(times[0].cpu)/median(times[1].cpu))
 	return outputs, nil
-}
-
-func median(times []time.Duration) float64 {
-	return slices.Sorted(slices.Values(times))[len(times)/2].Seconds()
 }

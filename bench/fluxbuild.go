@@ -8,17 +8,12 @@ import (
 )
 
 // fluxBuild builds a real repository of 93 Kustomizations.
-func fluxBuild(s setup) error {
+func fluxBuild(s setup, dir string) error {
 	source := filepath.Join(s.data, "flux-home-ops")
 	if _, err := os.Stat(source); err != nil {
 		return errNoData
 	}
 	// flux writes into the tree as it builds.
-	dir, err := os.MkdirTemp("", "bindery-bench")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.RemoveAll(dir) }()
 	if err := os.CopyFS(dir, os.DirFS(source)); err != nil {
 		return err
 	}

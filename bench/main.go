@@ -1,6 +1,6 @@
 // Command bench times Bindery beside the tools that it replaces. It asserts no
-// time, and skips a measurement whose data is absent. Each measurement has a
-// file, and a line in run.
+// time, and skips a measurement whose data is absent. Each measurement checks
+// what the programs did, and has a line in measurements.
 package main
 
 import (
@@ -9,54 +9,107 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // setup is what the measurements share. Its paths are absolute.
 type setup struct {
 	bindery, tools, data string
-	runs                 int
+	runs, slowRuns       int
+	keep                 bool
 }
 
 // errNoData skips a measurement.
 var errNoData = errors.New("its data is absent")
 
+type measurement struct {
+	name, title string
+	// measure gets an empty folder to work in.
+	measure func(s setup, dir string) error
+}
+
+func measurements() []measurement {
+	return []measurement{
+		{"fleet", "A run of 1,000 components, commit included, and kustomize's build of them", fleetAgainstKustomize},
+		{"growth", "Runs of 1,000 and of 10,000 components", fleetGrowth},
+		{"decrypt", "500 SOPS files", decryptFiles},
+		{"sample", "The sample of bindery init", sampleRun},
+		{"flux", "Recursive build of flux-home-ops", fluxBuild},
+		{"secrets", "1,000 unchanged secrets, with 20 ms added to each request", unchangedSecrets},
+		{"commit", "One file committed to a repository of 20,000 files and 5,000 commits", commitOneFile},
+		{"status", "Status of 1,000 components with two probes each", statusOfComponents},
+	}
+}
+
 func main() {
 	var s setup
 	flag.StringVar(&s.bindery, "bindery", "bin/bindery", "the program to measure")
-	flag.StringVar(&s.tools, "tools", ".tools/bench/bin", "the folder of the programs to compare with")
+	flag.StringVar(&s.tools, "tools", ".tools/servers/bin", "the folder of the programs to compare with")
 	flag.StringVar(&s.data, "data", "../shared/data", "the folder of real inputs")
 	flag.IntVar(&s.runs, "runs", 9, "how many runs each median is of")
+	flag.IntVar(&s.slowRuns, "slow-runs", 3, "the same, for fleet, growth and decrypt")
+	flag.BoolVar(&s.keep, "keep", false, "keep the generated inputs, to profile with")
+	only := flag.String("only", "", "the measurements to make, with commas between (default all)")
 	flag.Parse()
-	if err := run(s); err != nil {
+	if err := run(s, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)
 	}
 }
 
-func run(s setup) (err error) {
-	if s.runs < 1 {
-		return errors.New("-runs must be at least 1")
+func run(s setup, only string) error {
+	if s.runs < 1 || s.slowRuns < 1 {
+		return errors.New("-runs and -slow-runs must be at least 1")
+	}
+	chosen, err := choose(only)
+	if err != nil {
+		return err
 	}
 	for _, path := range []*string{&s.bindery, &s.tools, &s.data} {
 		if *path, err = filepath.Abs(*path); err != nil {
 			return err
 		}
 	}
-	for _, m := range []struct {
-		name    string
-		measure func(setup) error
-	}{
-		{"Recursive build of flux-home-ops", fluxBuild},
-		{"1,000 unchanged secrets, with 20 ms added to each request", unchangedSecrets},
-		{"One file committed to a repository of 20,000 files and 5,000 commits", commitOneFile},
-		{"Status of 1,000 components with two probes each", statusOfComponents},
-	} {
-		fmt.Println(m.name)
-		if err := m.measure(s); errors.Is(err, errNoData) {
+	for _, m := range chosen {
+		fmt.Printf("%s: %s\n", m.name, m.title)
+		if err := m.run(s); errors.Is(err, errNoData) {
 			fmt.Println("  skipped:", err)
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", m.name, err)
 		}
 	}
 	return nil
+}
+
+func choose(only string) (chosen []measurement, err error) {
+	all := measurements()
+	if only == "" {
+		return all, nil
+	}
+	var names []string
+	for _, m := range all {
+		names = append(names, m.name)
+	}
+	for name := range strings.SplitSeq(only, ",") {
+		i := slices.Index(names, strings.TrimSpace(name))
+		if i < 0 {
+			return nil, fmt.Errorf("no measurement is named %q; there are: %s", name, strings.Join(names, ", "))
+		}
+		chosen = append(chosen, all[i])
+	}
+	return chosen, nil
+}
+
+func (m measurement) run(s setup) error {
+	dir, err := os.MkdirTemp("", "bindery-bench-"+m.name)
+	if err != nil {
+		return err
+	}
+	err = m.measure(s, dir)
+	if s.keep {
+		fmt.Println("  kept in", dir)
+		return err
+	}
+	return errors.Join(err, os.RemoveAll(dir))
 }

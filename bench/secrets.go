@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -29,15 +28,10 @@ spec:
 `
 
 // unchangedSecrets times whole runs that find 1,000 entries as they should be.
-func unchangedSecrets(s setup) (err error) {
+func unchangedSecrets(s setup, dir string) error {
 	const secrets, keys = 100, 10
 	server := gcptest.Start(gcptest.Options{Latency: 20 * time.Millisecond})
 	defer server.Close()
-	dir, err := os.MkdirTemp("", "bindery-bench")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	identity, err := age.GenerateX25519Identity()
 	if err != nil {
 		return err
@@ -58,13 +52,8 @@ func unchangedSecrets(s setup) (err error) {
 			return err
 		}
 	}
-	if err := os.Mkdir(filepath.Join(dir, "source"), 0o700); err != nil {
+	if err := writeFiles(dir, files); err != nil {
 		return err
-	}
-	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
-			return err
-		}
 	}
 
 	var wall, cpu []time.Duration

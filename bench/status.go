@@ -64,12 +64,7 @@ status:
 `
 
 // statusOfComponents times whole runs of bindery status, worker included.
-func statusOfComponents(s setup) (err error) {
-	dir, err := os.MkdirTemp("", "bindery-bench")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+func statusOfComponents(s setup, dir string) error {
 	module, objects := []byte(statusHeader), []byte(nil)
 	for i := range statusComponents {
 		name := fmt.Sprint("app", i)
