@@ -55,11 +55,19 @@ func Encode(object any) []byte {
 	if !ok {
 		u = Unstructured(object)
 	}
+	w := simpleWriter{make([]byte, 0, 2048)}
+	if w.value(u.Object, 0) {
+		return append(w.out, '\n')
+	}
+	return encodeAny(u.Object)
+}
+
+func encodeAny(value any) []byte {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	if err := encoder.Encode(quoteUnsafe(u.Object)); err != nil {
-		panic(fmt.Sprintf("encode %T: %v", object, err))
+	if err := encoder.Encode(quoteUnsafe(value)); err != nil {
+		panic(fmt.Sprintf("encode %T: %v", value, err))
 	}
 	return out.Bytes()
 }
