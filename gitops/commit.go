@@ -1,19 +1,14 @@
 package gitops
 
 import (
-	"bytes"
 	"cmp"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/gitsign"
@@ -51,7 +46,7 @@ type draft struct {
 
 // draft applies c to base. It returns nil if that would change nothing.
 func (c Commit) draft(base *Snapshot) (d *draft, err error) {
-	d = &draft{Commit: c, treeBuilder: treeBuilder{base: base, added: memory.NewStorage(), problems: c.check()}}
+	d = &draft{Commit: c, treeBuilder: treeBuilder{base: base, isAdded: map[plumbing.Hash]bool{}, problems: c.check()}}
 	if d.tree, err = d.build(c.Changes); err != nil || d.tree == base.root {
 		return nil, err
 	}
@@ -72,18 +67,11 @@ func (d *draft) pack(parents []plumbing.Hash, key map[string][]byte) (plumbing.H
 			return plumbing.ZeroHash, nil, err
 		}
 	}
-	encoded := &plumbing.MemoryObject{}
-	if err := commit.Encode(encoded); err != nil {
-		return plumbing.ZeroHash, nil, err
-	}
-	hash, err := d.add(encoded)
+	hash, err := d.addEncoded(&commit)
 	if err != nil {
 		return plumbing.ZeroHash, nil, err
 	}
-	// A window of 0 skips the search for deltas, which costs more than it saves.
-	var pack bytes.Buffer
-	_, err = packfile.NewEncoder(&pack, d.added, false).Encode(slices.Collect(maps.Keys(d.added.Objects)), 0)
-	return hash, pack.Bytes(), err
+	return hash, packOf(d.added), nil
 }
 
 func (c Commit) check() api.Problems {

@@ -157,11 +157,15 @@ func (f fetched) content(hash plumbing.Hash) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := blob.Reader()
+	return contentOf(blob)
+}
+
+func contentOf(o plumbing.EncodedObject) ([]byte, error) {
+	r, err := o.Reader()
 	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, blob.Size())
+	data := make([]byte, o.Size())
 	_, err = io.ReadFull(r, data)
 	return data, errors.Join(err, r.Close())
 }

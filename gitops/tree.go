@@ -9,7 +9,6 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
-	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/bindery-dev/bindery/config/api"
 )
@@ -47,7 +46,8 @@ func (e *edit) at(path string) *edit {
 type treeBuilder struct {
 	base *Snapshot
 	// added holds the objects that base lacks.
-	added    *memory.Storage
+	added    []rawObject
+	isAdded  map[plumbing.Hash]bool
 	problems api.Problems
 }
 
@@ -139,30 +139,31 @@ func (b *treeBuilder) entry(path string, entry object.TreeEntry, e *edit) (_ obj
 	case filemode.Empty:
 		entry.Mode = filemode.Regular
 	}
-	blob := &plumbing.MemoryObject{}
-	blob.SetType(plumbing.BlobObject)
-	if _, err := blob.Write(e.change.Content); err != nil {
-		return entry, err
-	}
-	entry.Hash, err = b.add(blob)
-	return entry, err
+	entry.Hash = b.add(plumbing.BlobObject, e.change.Content)
+	return entry, nil
 }
 
 func (b *treeBuilder) addTree(entries []object.TreeEntry) (plumbing.Hash, error) {
 	tree := object.Tree{Entries: slices.Clone(entries)}
 	sort.Sort(object.TreeEntrySorter(tree.Entries))
-	encoded := &plumbing.MemoryObject{}
-	if err := tree.Encode(encoded); err != nil {
-		return plumbing.ZeroHash, err
-	}
-	return b.add(encoded)
+	return b.addEncoded(&tree)
 }
 
-func (b *treeBuilder) add(o plumbing.EncodedObject) (plumbing.Hash, error) {
-	if b.base.has(o.Hash()) {
-		return o.Hash(), nil
+func (b *treeBuilder) addEncoded(o object.Object) (plumbing.Hash, error) {
+	encoded := &plumbing.MemoryObject{}
+	if err := o.Encode(encoded); err != nil {
+		return plumbing.ZeroHash, err
 	}
-	return b.added.SetEncodedObject(o)
+	content, err := contentOf(encoded)
+	return b.add(o.Type(), content), err
+}
+
+func (b *treeBuilder) add(kind plumbing.ObjectType, content []byte) plumbing.Hash {
+	hash := plumbing.ComputeHash(kind, content)
+	if !b.base.has(hash) && !b.isAdded[hash] {
+		b.added, b.isAdded[hash] = append(b.added, rawObject{kind, content}), true
+	}
+	return hash
 }
 
 func (b *treeBuilder) refuse(path, message string) {
