@@ -94,6 +94,10 @@ not; 3 a check said no.`,
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {
 			c.started = true
+			// These two live long, or under a memory limit of their own.
+			if name := command.Name(); name != "controller" && name != "probe-worker" {
+				collectLess(command.Context())
+			}
 			return run(command, args)
 		}
 		root.AddCommand(command)

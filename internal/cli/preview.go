@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,8 +19,6 @@ const previewPipelineHelp = `
 DIR needs no Pipeline. With one, its build and decryption settings apply: the
 one given with -f, else DIR/bindery.yaml, else a ./bindery.yaml whose source
 is DIR.`
-
-const previewGCPercent = 600
 
 // previewer is a command that prints objects from a folder.
 type previewer struct {
@@ -59,8 +56,6 @@ func (p *previewer) pipelineFor(command *cobra.Command, dir string) (*bindery.Pi
 	if err != nil {
 		return nil, err
 	}
-	// A preview is short and nearly all that it allocates is garbage, so it trades memory for time.
-	debug.SetGCPercent(previewGCPercent)
 	build := &document.Spec.Build
 	if p.kustomization != "" {
 		if inside := filepath.Join(dir, p.kustomization); !exists(p.kustomization) && exists(inside) {
