@@ -10,6 +10,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/certs/issuers"
+	"github.com/bindery-dev/bindery/internal/parallel"
 	"github.com/bindery-dev/bindery/renderers/binding"
 )
 
@@ -33,13 +34,14 @@ type origin struct {
 // bind decodes the built objects of Bindery's kinds, and binds the Claims.
 func (r *runner) bind(tree *built) *claimed {
 	c := &claimed{origins: map[catalog.ID]origin{}, unbound: map[catalog.Component]bool{}}
-	decoder := catalog.NewDecoder()
 	c.platform = r.clusterPlatform.list()
 	objects := slices.Clone(c.platform)
 	var leaks, refusals api.Problems
 	for _, node := range tree.objects {
 		r.defaultNamespace(node)
-		object, problems := decoder.Decode(node)
+	}
+	for i, d := range parallel.MapWith(tree.objects, catalog.NewDecoder, decodeNode) {
+		node, object, problems := tree.objects[i], d.object, d.problems
 		for _, p := range problems {
 			p.Line = 0 // a built object's lines are not those of its file
 			c.unreadable = append(c.unreadable, p)
@@ -78,6 +80,17 @@ func (r *runner) bind(tree *built) *claimed {
 	c.unreadable = append(c.unreadable, faults...)
 	r.add(tree.located(withoutEchoes(problems, c.unreadable)))
 	return c
+}
+
+// decoded is what a catalog.Decoder made of a document.
+type decoded struct {
+	object   api.Object
+	problems api.Problems
+}
+
+func decodeNode(decoder *catalog.Decoder, node *yaml.RNode) decoded {
+	object, problems := decoder.Decode(node)
+	return decoded{object, problems}
 }
 
 // defaultNamespace gives the Pipeline's namespace to an object that names none,

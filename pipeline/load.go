@@ -17,6 +17,7 @@ import (
 	"github.com/bindery-dev/bindery/internal/layout"
 	"github.com/bindery-dev/bindery/internal/locate"
 	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/parallel"
 )
 
 // stored is what the outputs hold at their tips.
@@ -143,7 +144,7 @@ func (r *runner) loadFolder(s *stored, f folder) error {
 	for _, environment := range environments {
 		roots = append(roots, layout.Bindings(environment.Name()))
 	}
-	decoder := catalog.NewDecoder()
+	var files []storedObject
 	for _, root := range roots {
 		root = path.Join(f.path, root)
 		if info, err := fs.Lstat(f.branch.tip, root); err != nil || !info.IsDir() {
@@ -154,22 +155,27 @@ func (r *runner) loadFolder(s *stored, f folder) error {
 				return err
 			}
 			content, err := fs.ReadFile(f.branch.tip, file)
-			r.loadFile(s, decoder, storedObject{folder: f, file: file, content: content})
+			if owner := gitops.OwnerOf(content); owner == r.owner || owner == "" {
+				files = append(files, storedObject{folder: f, file: file, content: content})
+			}
 			return err
 		}); err != nil {
 			return err
 		}
 	}
+	for i, d := range parallel.MapWith(files, catalog.NewDecoder, func(decoder *catalog.Decoder, o storedObject) (d decoded) {
+		d.object, d.problems = decodeFile(decoder, o.content)
+		return d
+	}) {
+		files[i].object = d.object
+		r.loadFile(s, files[i], d.problems)
+	}
 	return nil
 }
 
-func (r *runner) loadFile(s *stored, decoder *catalog.Decoder, o storedObject) {
+// loadFile takes a decoded file that is the Pipeline's own, or nobody's.
+func (r *runner) loadFile(s *stored, o storedObject, problems api.Problems) {
 	owner := gitops.OwnerOf(o.content)
-	if owner != r.owner && owner != "" {
-		return
-	}
-	var problems api.Problems
-	o.object, problems = decodeFile(decoder, o.content)
 	b, isBinding := catalog.AsBinding(o.object)
 	switch {
 	case owner == "" && isBinding:

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
@@ -95,19 +96,26 @@ func (r *runner) planMove(s *stored, m move) ([]*change, error) {
 	inTarget := func(b catalog.Binding) bool { return b.Environment == m.environment }
 	w.putBindings(s, result, inTarget)
 	plan, err := r.plan(s, w, path.Join(layout.Environments, m.environment))
-	// A run puts more in an environment than its Bindings give, and that stays.
-	was, _ := renderAll(before, s.platformObjects(), nil)
-	had := r.want(s)
-	had.putBindings(s, was, inTarget)
-	for _, b := range s.bindings {
-		had.leave(b.storedObject)
-	}
+	// Rendering again doubles the work, and most moves delete nothing.
+	was := sync.OnceValue(func() *rendered {
+		result, _ := renderAll(before, s.platformObjects(), nil)
+		return result
+	})
+	had := sync.OnceValue(func() wanted {
+		had := r.want(s)
+		had.putBindings(s, was(), inTarget)
+		for _, b := range s.bindings {
+			had.leave(b.storedObject)
+		}
+		return had
+	})
 	for _, c := range plan {
-		c.files = slices.DeleteFunc(c.files, func(file gitops.Change) bool { return file.Delete && had.files[c.branch][file.Path] == nil })
+		// A run puts more in an environment than its Bindings give, and that stays.
+		c.files = slices.DeleteFunc(c.files, func(file gitops.Change) bool { return file.Delete && had().files[c.branch][file.Path] == nil })
 		c.subject, c.trailers = m.subject, append(c.trailers, m.trailers...)
 	}
 	if r.DryRun {
-		r.diffObjects(was, result, func(b catalog.Binding) bool { o := s.route(b); return inTarget(b) && o != nil && !o.Manifests })
+		r.diffObjects(was(), result, func(b catalog.Binding) bool { o := s.route(b); return inTarget(b) && o != nil && !o.Manifests })
 	}
 	return plan, err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/layout"
 	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/parallel"
 )
 
 // change is the commit planned for one branch.
@@ -40,16 +41,32 @@ func (r *runner) want(s *stored) wanted {
 	return w
 }
 
+// placed is an object, and its file in an output.
+type placed struct {
+	folder
+	file   string
+	object any
+}
+
 // put adds an object, unless its file is there already. It leaves out one that
 // is the cluster's, which Flux would take over.
 func (w wanted) put(f folder, file string, object any) {
-	if w.cluster.governs(object) {
-		return
-	}
-	if file = path.Join(f.path, file); w.files[f.branch][file] == nil {
-		w.files[f.branch][file] = w.owner.Mark(manifest.Encode(object))
+	if file = path.Join(f.path, file); w.files[f.branch][file] == nil && !w.cluster.governs(object) {
+		w.files[f.branch][file] = w.encode(object)
 	}
 }
+
+// putAll is put for Bindings and manifests, which are many, and never the cluster's.
+func (w wanted) putAll(objects []placed) {
+	for i, content := range parallel.Map(objects, func(p placed) []byte { return w.encode(p.object) }) {
+		p := objects[i]
+		if file := path.Join(p.path, p.file); w.files[p.branch][file] == nil {
+			w.files[p.branch][file] = content
+		}
+	}
+}
+
+func (w wanted) encode(object any) []byte { return w.owner.Mark(manifest.Encode(object)) }
 
 func (w wanted) putEncoded(f folder, file string, content []byte) {
 	w.files[f.branch][path.Join(f.path, file)] = w.owner.Mark(content)
@@ -74,6 +91,12 @@ func (w wanted) putBindings(s *stored, result *rendered, match func(catalog.Bind
 	for _, b := range s.bindings {
 		existing[b.Ref()] = b
 	}
+	var objects []placed
+	addManifests := func(f folder, b catalog.Binding) {
+		for file, object := range result.manifests(b) {
+			objects = append(objects, placed{f, file, object})
+		}
+	}
 	for _, b := range result.bindings {
 		if !match(b) {
 			continue
@@ -85,7 +108,7 @@ func (w wanted) putBindings(s *stored, result *rendered, match func(catalog.Bind
 		if exists && (o == nil || o.branch != old.branch) {
 			w.leave(old.storedObject)
 			if _, err := fs.Stat(old.branch.tip, path.Join(old.path, layout.Manifests(b.Environment))); err == nil {
-				w.putManifests(old.folder, result, b)
+				addManifests(old.folder, b)
 			}
 		}
 		if o == nil {
@@ -93,18 +116,14 @@ func (w wanted) putBindings(s *stored, result *rendered, match func(catalog.Bind
 		}
 		if exists && old.folder == o.folder && old.file == path.Join(o.path, layout.Binding(b)) && reflect.DeepEqual(old.Binding, b) {
 			w.leave(old.storedObject) // with any comment that a user has added
+		} else {
+			objects = append(objects, placed{o.folder, layout.Binding(b), b.Object()})
 		}
-		w.put(o.folder, layout.Binding(b), b.Object())
 		if o.Manifests {
-			w.putManifests(o.folder, result, b)
+			addManifests(o.folder, b)
 		}
 	}
-}
-
-func (w wanted) putManifests(f folder, result *rendered, b catalog.Binding) {
-	for file, object := range result.manifests(b) {
-		w.put(f, file, object)
-	}
+	w.putAll(objects)
 }
 
 // manifests returns a Binding's Kubernetes objects by their files.
@@ -131,12 +150,12 @@ func (w wanted) putPlatform(s *stored, source *claimed, result *rendered) {
 	}
 	for _, b := range result.bindings {
 		for _, environment := range result.platform.EnvironmentsOf(b) {
-			placed := b.In(environment)
-			o := s.route(placed)
+			there := b.In(environment)
+			o := s.route(there)
 			if o == nil {
 				continue
 			}
-			supply(o.folder, placed)
+			supply(o.folder, there)
 			w.keep(o.folder, layout.Platform)
 			w.keep(o.folder, layout.Bindings(environment))
 			if o.Manifests {

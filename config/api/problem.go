@@ -46,7 +46,12 @@ func (ps *Problems) Warnf(object Ref, field, format string, args ...any) {
 
 // Err returns the problems that are not warnings, or nil if there are none.
 func (ps Problems) Err() error {
-	errs := slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return p.Warning })
+	var errs Problems
+	for i := range ps {
+		if !ps[i].Warning {
+			errs = append(errs, ps[i])
+		}
+	}
 	if len(errs) == 0 {
 		return nil
 	}

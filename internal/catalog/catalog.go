@@ -29,6 +29,10 @@ type Catalog struct {
 
 type key struct{ kind, organization, name string }
 
+func (a key) compare(b key) int {
+	return cmp.Or(strings.Compare(a.organization, b.organization), strings.Compare(a.kind, b.kind), strings.Compare(a.name, b.name))
+}
+
 func keyOf(r api.Ref) key { return key{r.Kind, r.Namespace, r.Name} }
 
 // Component identifies a component across organizations.
@@ -51,9 +55,7 @@ func New(objects []api.Object) (*Catalog, api.Problems) {
 		c.objects[keyOf(ref)] = o
 	}
 	slices.SortFunc(problems, func(a, b api.Problem) int { return cmp.Compare(a.String(), b.String()) })
-	for _, k := range slices.SortedFunc(maps.Keys(c.objects), func(a, b key) int {
-		return cmp.Or(cmp.Compare(a.organization, b.organization), cmp.Compare(a.kind, b.kind), cmp.Compare(a.name, b.name))
-	}) {
+	for _, k := range slices.SortedFunc(maps.Keys(c.objects), key.compare) {
 		c.sorted = append(c.sorted, c.objects[k])
 	}
 	for _, o := range All[*bindery.BindingOverride](c) {
@@ -120,10 +122,13 @@ func (c *Catalog) Missing(ref api.Ref) string {
 	siblings := slices.DeleteFunc([]string{DefaultName, "development", "staging", "production"}, func(name string) bool {
 		return builtIn(newRef(ref.Kind, ref.Namespace, name)) == nil
 	})
-	for _, o := range c.sorted {
-		if r := api.RefOf(o); r.Kind == ref.Kind && r.Namespace == ref.Namespace {
-			siblings = append(siblings, r.Name)
+	first, _ := slices.BinarySearchFunc(c.sorted, key{ref.Kind, ref.Namespace, ""}, func(o api.Object, k key) int { return keyOf(api.RefOf(o)).compare(k) })
+	for _, o := range c.sorted[first:] {
+		r := api.RefOf(o)
+		if r.Kind != ref.Kind || r.Namespace != ref.Namespace {
+			break
 		}
+		siblings = append(siblings, r.Name)
 	}
 	advice := "define it, or correct the name"
 	if meant := manifest.Closest(ref.Name, siblings); meant != "" {

@@ -12,6 +12,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/parallel"
 )
 
 // DigestAnnotation is on each object of a Release. It identifies the snapshot
@@ -61,14 +62,17 @@ func Render(objects []api.Object) ([]Release, api.Problems) {
 		u.noting(u.render)
 	}
 	// A NetworkPolicy depends on who connects, so it waits for all the others.
-	releases := make([]Release, len(units))
-	for i, u := range units {
-		releases[i] = Release{Binding: u.object, Namespace: u.NamespaceObject(u.namespace)}
+	for _, u := range units {
 		if u.state() != openchoreo.Undeploy {
 			u.noting(u.networkPolicy)
+		}
+	}
+	releases := parallel.Map(units, (*unit).convert)
+	for i, u := range units {
+		if u.state() != openchoreo.Undeploy {
 			u.noting(u.enforceConstraints)
 			releases[i].Endpoints = u.endpoints()
-			releases[i].Objects, releases[i].PublicHosts = u.objects, slices.Compact(slices.Sorted(slices.Values(u.publicHosts)))
+			releases[i].PublicHosts = slices.Compact(slices.Sorted(slices.Values(u.publicHosts)))
 		}
 		releases[i].Problems = u.concerns(faults)
 	}

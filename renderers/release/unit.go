@@ -29,9 +29,10 @@ type unit struct {
 	overrides   []*bindery.BindingOverride
 	namespace   string
 	// name is the Claim's, made fit for a Kubernetes object.
-	name   string
-	digest string
+	name string
 
+	// documents become objects once every Binding is rendered.
+	documents   []document
 	objects     []*unstructured.Unstructured
 	publicHosts []string
 	// exposed holds what the gateways serve, by the endpoint's or API's name.
@@ -95,7 +96,7 @@ func (u *unit) locate() bool {
 		u.r.problems.Errorf(api.RefOf(u.environment), "spec.namespaceTemplate", "%v", err)
 		return false
 	}
-	u.name, u.digest = u.ObjectName(), u.Digest()
+	u.name = u.ObjectName()
 	return true
 }
 
@@ -133,18 +134,29 @@ type document struct {
 	Data map[string]string `json:"data,omitempty"`
 }
 
-// add puts an object in the Release. spec is a pointer.
+// add puts an object in the Release. spec is a pointer, to what must not change afterwards.
 func (u *unit) add(apiVersion, kind, name string, spec any) {
 	u.addDocument(apiVersion, kind, name, document{Spec: spec})
 }
 
 func (u *unit) addDocument(apiVersion, kind, name string, d document) {
-	owner := fmt.Sprintf("%s#%d", u.label(), len(u.objects))
+	owner := fmt.Sprintf("%s#%d", u.label(), len(u.documents))
 	if other := u.r.take(owner, [4]string{kind, u.Environment, u.namespace, name}); other != "" {
 		u.errorf("metadata.name", "%s and %s would both get the %s %s/%s; rename one", other[:strings.LastIndex(other, "#")], u.label(), kind, u.namespace, name)
 	}
 	d.TypeMeta = metav1.TypeMeta{APIVersion: apiVersion, Kind: kind}
-	d.Name, d.Namespace, d.Labels = name, u.namespace, u.Selector()
-	d.Annotations = catalog.Merged(d.Annotations, map[string]string{DigestAnnotation: u.digest})
-	u.objects = append(u.objects, manifest.Unstructured(&d))
+	d.Name, d.Namespace = name, u.namespace
+	u.documents = append(u.documents, d)
+}
+
+// convert makes the objects, which is half the work of rendering. It changes
+// nothing outside its unit, so units may do it at the same time.
+func (u *unit) convert() Release {
+	labels, digest := u.Selector(), map[string]string{DigestAnnotation: u.Digest()}
+	for _, d := range u.documents {
+		d.Labels, d.Annotations = labels, catalog.Merged(d.Annotations, digest)
+		u.objects = append(u.objects, manifest.Unstructured(&d))
+	}
+	u.documents = nil
+	return Release{Binding: u.object, Namespace: u.NamespaceObject(u.namespace), Objects: u.objects}
 }
