@@ -78,13 +78,22 @@ type Draft struct {
 
 // Prepare does the costly part of Build: all but PostBuild and CommonMetadata.
 func Prepare(ctx context.Context, source fs.FS, opts Options) (*Draft, error) {
+	return newBuilder(ctx, source, opts).prepare(opts)
+}
+
+func newBuilder(ctx context.Context, source fs.FS, opts Options) *builder {
 	b := &builder{
+		partSize:  partSize,
 		remotes:   &remotes{source: source, fetch: opts.Fetch, mounts: map[string]fs.FS{}, failed: map[string]string{}},
 		layers:    map[string]*layer{},
 		manifests: map[string]*manifest{},
 	}
-	defer b.parsing.Wait()
 	b.tree = newTree(ctx, b.remotes)
+	return b
+}
+
+func (b *builder) prepare(opts Options) (*Draft, error) {
+	defer b.parsing.Wait()
 	var objects []*yaml.RNode
 	top := b.loadTop(opts)
 	if top != nil {
@@ -133,6 +142,8 @@ type builder struct {
 	// leftOut holds the text of each document left out, or "" where it is unknown.
 	leftOut      []string
 	customSchema bool
+	// partSize is the number of documents that kustomize is given at a time, or 0 for all.
+	partSize int
 	// merges says that the build needs the schema, and parsing gets it ready.
 	merges   bool
 	parsing  sync.WaitGroup

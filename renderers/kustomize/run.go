@@ -2,38 +2,52 @@ package kustomize
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// run has kustomize build one layer. On success the objects are never nil.
-func (b *builder) run(l *layer) (objects []*yaml.RNode, err error) {
+// run builds one layer, in parts if it can. On success the objects are never nil.
+func (b *builder) run(l *layer) ([]*yaml.RNode, error) {
 	if err := b.writeEdited(); err != nil {
 		return nil, err
 	}
-	defer func() {
-		if cause := recover(); cause != nil {
-			objects, err = nil, fmt.Errorf("kustomize cannot handle this input: %v", cause)
-		}
-	}()
 	if b.customSchema {
 		defer schema.own()()
 	} else {
+		if p := b.newPlan(l); p != nil {
+			if objects, err := p.build(); !errors.Is(err, errEntangled) {
+				return objects, err
+			}
+		}
 		defer schema.share(b.merges)()
 	}
+	return runKustomize(mounted{b.tree}, mountedPath(l.dir), l.spec.SortOptions != nil)
+}
 
+// recoverInput turns a panic of kustomize into an error.
+func recoverInput(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("kustomize cannot handle this input: %v", cause)
+	}
+}
+
+// runKustomize builds dir, whose kustomization has sortOptions if sorted. The caller holds the schema.
+func runKustomize(files filesys.FileSystem, dir string, sorted bool) (objects []*yaml.RNode, err error) {
+	defer recoverInput(&err)
 	options := &krusty.Options{
 		Reorder:          krusty.ReorderOptionNone,
 		LoadRestrictions: types.LoadRestrictionsNone,
 		PluginConfig:     types.DisabledPluginConfig(),
 	}
-	if l.spec.SortOptions != nil {
+	if sorted {
 		options.Reorder = krusty.ReorderOptionUnspecified // any other value logs a warning
 	}
-	built, err := krusty.MakeKustomizer(options).Run(mounted{b.tree}, mountedPath(l.dir))
+	built, err := krusty.MakeKustomizer(options).Run(files, dir)
 	if err != nil {
 		return nil, err
 	}
