@@ -10,6 +10,8 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 	"github.com/go-git/go-git/v5/plumbing/object"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 var _ interface {
@@ -28,7 +30,7 @@ func (s *Snapshot) Open(name string) (fs.File, error) {
 	if isFolder(e) {
 		return &openFolder{info: s.info(e), path: name, unread: s.list(e)}, nil
 	}
-	data, err := s.content(e.Hash)
+	data, err := s.file(name, e.Hash)
 	if err != nil {
 		return nil, pathError("open", name, err)
 	}
@@ -44,8 +46,20 @@ func (s *Snapshot) ReadFile(name string) ([]byte, error) {
 	if isFolder(e) {
 		return nil, pathError("read", name, syscall.EISDIR)
 	}
-	data, err := s.content(e.Hash)
+	data, err := s.file(name, e.Hash)
 	return data, pathError("read", name, err)
+}
+
+// file returns a file's content, or api.Problems if it is too large.
+func (s *Snapshot) file(name string, hash plumbing.Hash) ([]byte, error) {
+	blob, err := s.blob(hash)
+	if err != nil {
+		return nil, err
+	}
+	if err := limit.Size(name, blob.Size()); err != nil {
+		return nil, err
+	}
+	return s.content(hash)
 }
 
 // ReadDir implements fs.ReadDirFS.

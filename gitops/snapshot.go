@@ -15,6 +15,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/gitwire"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Snapshot is the files of one commit, as a read-only file system that is safe
@@ -58,7 +59,21 @@ func newSnapshot(from fetched, hash plumbing.Hash, name plumbing.ReferenceName) 
 		}
 		s.trees[pending[0]] = tree.Entries
 	}
+	if budget := limit.GitObjects; !s.fits(s.root, 0, &budget) {
+		return nil, api.Invalidf("commit %s has more than the limit of %d paths, or one longer than %d bytes", hash, limit.GitObjects, limit.Path)
+	}
 	return s, nil
+}
+
+// fits counts the paths below a tree whose own path has the given length. A
+// tree may be named many times, so a few objects can hold billions of paths.
+func (s *Snapshot) fits(tree plumbing.Hash, length int, budget *int) bool {
+	for _, e := range s.trees[tree] {
+		if *budget--; *budget < 0 || length+len(e.Name) > limit.Path || e.Mode == filemode.Dir && !s.fits(e.Hash, length+len(e.Name)+1, budget) {
+			return false
+		}
+	}
+	return true
 }
 
 // Commit returns the hash of the commit, or "" for a branch that has none yet.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/locate"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
@@ -23,7 +23,7 @@ import (
 // ReadFile returns the one Pipeline in a YAML file, which may hold other
 // documents too. A missing or faulty file gives api.Problems.
 func ReadFile(file string) (*bindery.Pipeline, error) {
-	content, err := os.ReadFile(file)
+	content, err := limit.ReadFile(file, limit.File)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, api.Problems{{File: file, Message: "no such file; name the Pipeline with -f, or start one with bindery init"}}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/ignore"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // source is the tree to build, still encrypted.
@@ -74,7 +75,7 @@ func (r *runner) fetchDir(name, dir, field string) (*source, error) {
 		return nil, err
 	}
 	r.closers = append(r.closers, root)
-	return &source{files: root.FS(), name: name, folder: dir, changed: func(context.Context) (bool, error) { return false, nil }}, nil
+	return &source{files: limit.Folder(root), name: name, folder: dir, changed: func(context.Context) (bool, error) { return false, nil }}, nil
 }
 
 func (r *runner) fetchGit(ctx context.Context, spec *bindery.GitSource) (*source, error) {

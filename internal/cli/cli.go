@@ -13,10 +13,12 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/grace"
 	"github.com/bindery-dev/bindery/pipeline"
 )
 
@@ -27,6 +29,10 @@ const (
 	exitInvalid = 2
 	exitRefused = 3
 )
+
+// patience is how long an interrupted command may take to end. Git's programs
+// have ended or been killed by then.
+const patience = 3 * time.Second
 
 // errCheckFailed is a check's "no", which has been printed already.
 var errCheckFailed = errors.New("a check said no")
@@ -45,7 +51,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	requireShell(root)
-	command, err := root.ExecuteContextC(ctx)
+	var command *cobra.Command
+	err := grace.Run(ctx, patience, func(ctx context.Context) (err error) {
+		command, err = root.ExecuteContextC(ctx)
+		return err
+	})
 	problems, invalid := errors.AsType[api.Problems](err)
 	switch {
 	case err == nil && c.writeErr != nil:
@@ -53,6 +63,8 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return exitFailed
 	case err == nil:
 		return exitDone
+	case ctx.Err() != nil:
+		c.errorf("interrupted; the next run finishes the job")
 	case errors.Is(err, errCheckFailed):
 		return exitRefused
 	case errors.Is(err, pipeline.ErrRefused):
@@ -65,8 +77,6 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		c.errorf("%v", err)
 		c.notef("see %s --help", command.CommandPath())
 		return exitInvalid
-	case ctx.Err() != nil:
-		c.errorf("interrupted; the next run finishes the job")
 	default:
 		c.errorf("%v", err)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -14,6 +13,7 @@ import (
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/cluster"
 	"github.com/bindery-dev/bindery/internal/commitrequest"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/pipeline"
 )
@@ -90,9 +90,9 @@ func (w *committer) read(ctx context.Context, stdin io.Reader) (entries []commit
 		return nil, api.Invalidf("name the requests with -f FILE, or -f - for standard input")
 	case in.File == "-":
 		in.File = "<stdin>"
-		in.Content, err = io.ReadAll(stdin)
+		in.Content, err = limit.Read(in.File, stdin, limit.File)
 	default:
-		in.Content, err = os.ReadFile(in.File)
+		in.Content, err = limit.ReadFile(in.File, limit.File)
 	}
 	if err != nil {
 		return nil, api.Invalidf("%v", err)

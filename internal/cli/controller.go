@@ -5,6 +5,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/controller"
+	"github.com/bindery-dev/bindery/internal/grace"
 )
 
 func newController() *cobra.Command {
@@ -34,6 +35,7 @@ RUNTIME_NAMESPACE names, or else in the pod's own.`,
 		if config == nil {
 			return api.Invalidf("no cluster is configured; run in a pod, or name one with --kubeconfig")
 		}
+		defer grace.Hold(command.Context())() // --graceful-shutdown-timeout bounds it
 		return controller.Run(command.Context(), config, opts)
 	}
 	return command

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"sigs.k8s.io/yaml"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // The entries of a Secret that hold each service's credential.
@@ -42,7 +44,7 @@ func decode(content []byte, fields any) error {
 		return err
 	}
 	// The parser's error can quote a value.
-	if yaml.Unmarshal(text, fields) != nil {
+	if limit.YAML("", text) != nil || yaml.Unmarshal(text, fields) != nil {
 		return errors.New("it is not a YAML or JSON map of the credential's fields; check its syntax, and quote values with special characters")
 	}
 	return nil

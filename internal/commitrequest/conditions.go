@@ -1,6 +1,7 @@
 package commitrequest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/catalog"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/patch"
 )
 
@@ -53,6 +55,9 @@ func (e edit) keeping(old []byte) ([]byte, error) {
 	content := append([]byte{}, *e.Content...)
 	if old == nil || len(e.Keep) == 0 {
 		return content, nil
+	}
+	if err := cmp.Or(limit.YAML("", old), limit.YAML("", content)); err != nil {
+		return nil, err
 	}
 	var before, after any
 	if yaml.Unmarshal(old, &before) != nil || yaml.Unmarshal(content, &after) != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/eso"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 const (
@@ -56,14 +57,14 @@ func (b *Batch) ExternalSecret(s *Secret, store string) api.Object {
 // Made reports whether a manifest is one of the batch's ExternalSecrets.
 func (b *Batch) Made(manifest []byte) bool {
 	var object externalSecret
-	return bytes.Contains(manifest, []byte(batchKey)) && yaml.Unmarshal(manifest, &object) == nil && object.Annotations[batchKey] == b.Spec.Name
+	return bytes.Contains(manifest, []byte(batchKey)) && limit.YAML("", manifest) == nil && yaml.Unmarshal(manifest, &object) == nil && object.Annotations[batchKey] == b.Spec.Name
 }
 
 // AsDelivered returns a stand-in with the digest and the keys that a committed
 // ExternalSecret gave the real secret, or s itself if there is none.
 func (s *Secret) AsDelivered(manifest []byte) *Secret {
 	var object externalSecret
-	if yaml.Unmarshal(manifest, &object) != nil || object.Annotations[digestKey] == "" {
+	if limit.YAML("", manifest) != nil || yaml.Unmarshal(manifest, &object) != nil || object.Annotations[digestKey] == "" {
 		return s
 	}
 	delivered := *s

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/locate"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
@@ -172,7 +172,10 @@ func isSpecField(name string) bool {
 // ReadFile returns the Kustomizations in a file, which may hold other documents
 // too. They are usable unless the problems hold an error.
 func ReadFile(file string) (found []*Kustomization, problems api.Problems) {
-	content, err := os.ReadFile(file)
+	content, err := limit.ReadFile(file, limit.File)
+	if tooLarge, ok := errors.AsType[api.Problems](err); ok {
+		return nil, tooLarge
+	}
 	if err != nil {
 		return nil, api.Problems{{File: file, Message: fmt.Sprintf("cannot read the Kustomization: %v", errors.Unwrap(err))}}
 	}

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/konfig"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Tree is files as they are saved.
@@ -51,6 +53,7 @@ func (t *Tree) readAhead(ctx context.Context, folder string) (stop func()) {
 type cachedFS struct {
 	fs.FS
 	stats, contents sync.Map
+	total           limit.Total
 }
 
 func (c *cachedFS) Stat(name string) (fs.FileInfo, error) {
@@ -58,7 +61,16 @@ func (c *cachedFS) Stat(name string) (fs.FileInfo, error) {
 }
 
 func (c *cachedFS) ReadFile(name string) ([]byte, error) {
-	content, err := once(&c.contents, name, func() ([]byte, error) { return fs.ReadFile(c.FS, name) })
+	content, err := once(&c.contents, name, func() ([]byte, error) {
+		content, err := fs.ReadFile(c.FS, name)
+		if err == nil {
+			err = c.total.Add(name, len(content))
+		}
+		if err != nil {
+			return nil, err
+		}
+		return content, nil
+	})
 	return bytes.Clone(content), err
 }
 

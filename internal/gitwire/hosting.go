@@ -9,6 +9,7 @@ import (
 	"net/url"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Client returns a client for a hosting service's API.
@@ -17,7 +18,7 @@ func (t Target) Client() (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &http.Client{Transport: transport, Timeout: t.Patience, CheckRedirect: func(req *http.Request, via []*http.Request) error {
+	return &http.Client{Transport: limit.Transport(transport), Timeout: t.Patience, CheckRedirect: func(req *http.Request, via []*http.Request) error {
 		// net/http would pass on a token that is in a header of the service's own.
 		if len(via) > 10 || !sameOrigin(via[0].URL, req.URL) {
 			return errors.New("the server redirects to another server, or too often")

@@ -16,6 +16,9 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/capability"
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp/sideband"
 	"github.com/go-git/go-git/v5/storage/memory"
+
+	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Refusal is a server's explicit no, in its own words. Nothing was changed.
@@ -85,7 +88,7 @@ func (s *Session) Fetch(q Query) (objects *memory.Storage, more bool, err error)
 	if err := pktline.NewEncoder(&request).EncodeString("done\n"); err != nil {
 		return nil, false, err
 	}
-	reply, err := s.exchange(request.Bytes())
+	reply, err := s.exchange(request.Bytes(), limit.GitFetch+limit.Reply)
 	if err != nil {
 		return nil, false, err
 	}
@@ -97,7 +100,11 @@ func (s *Session) Fetch(q Query) (objects *memory.Storage, more bool, err error)
 		return nil, false, s.cause(s.conn.explain(err, false))
 	}
 	objects = memory.NewStorage()
-	if err := packfile.UpdateObjectStorage(thinStorage{objects, q.Held}, demux(req.Capabilities, res, nil)); err != nil {
+	pack := checkPack(demux(req.Capabilities, res, nil))
+	if err := packfile.UpdateObjectStorage(thinStorage{objects, q.Held}, pack); err != nil {
+		if tooLarge, ok := errors.AsType[api.Problems](pack.err); ok {
+			s.cancel(tooLarge) // or closing would read the rest
+		}
 		return nil, false, s.cause(s.conn.explain(err, false))
 	}
 	for _, boundary := range res.Shallows {
@@ -122,7 +129,7 @@ func (s *Session) Push(update packp.Command, pack []byte) error {
 	if err := req.Encode(&request); err != nil {
 		return err
 	}
-	reply, err := s.exchange(request.Bytes())
+	reply, err := s.exchange(request.Bytes(), limit.Reply)
 	if err != nil {
 		return err
 	}

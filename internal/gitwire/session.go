@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing/protocol/packp"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Service is the server program that a session talks to.
@@ -105,7 +107,7 @@ func (s *Session) readRefs() error {
 	if err != nil {
 		return err
 	}
-	err = s.Refs.Decode(progressReader{r, s.progress})
+	err = s.Refs.Decode(progressReader{limit.Answer(r, limit.Reply), s.progress})
 	if err != nil && !errors.Is(err, packp.ErrEmptyAdvRefs) {
 		return s.conn.explain(err, true)
 	}
@@ -121,12 +123,13 @@ func (s *Session) Close() {
 	s.cancel(nil)
 }
 
-func (s *Session) exchange(request []byte) (io.Reader, error) {
+// exchange returns a reply that fails past most bytes.
+func (s *Session) exchange(request []byte, most int64) (io.Reader, error) {
 	r, err := s.conn.exchange(request, s.progress)
 	if err != nil {
 		return nil, s.cause(err)
 	}
-	return progressReader{r, s.progress}, nil
+	return progressReader{limit.Answer(r, most), s.progress}, nil
 }
 
 func (s *Session) progress() { s.watchdog.Reset(s.patience) }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // wrappedLine is the least length of a line of base64 that goes on in the next.
@@ -69,6 +71,9 @@ func scalars(text string) []string {
 		for _, child := range node.Content {
 			walk(child)
 		}
+	}
+	if limit.YAML("", []byte(text)) != nil {
+		return found
 	}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node

@@ -19,6 +19,9 @@ func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, err
 }
 
+// WrappedRoundTripper lets client-go reach base.
+func (t transport) WrappedRoundTripper() http.RoundTripper { return t.base }
+
 // CloseIdleConnections lets http.Client's method of that name reach base.
 func (t transport) CloseIdleConnections() { (&http.Client{Transport: t.base}).CloseIdleConnections() }
 

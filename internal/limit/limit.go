@@ -56,6 +56,12 @@ const (
 	Expressions = 50_000
 )
 
+// The limits of a JSON patch, each of whose operations parses its file anew.
+const (
+	PatchOperations = 1000
+	PatchCopies     = 256 << 10
+)
+
 // Template bounds a Go template, and each text that it makes.
 const Template = 64 << 10
 

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"sync/atomic"
 )
 
 // Read returns all of r, or an api.Problems if that is more than most bytes.
@@ -59,6 +60,17 @@ func (f folder) ReadFile(name string) ([]byte, error) {
 	}
 	defer func() { _ = file.Close() }()
 	return Read(name, file, File)
+}
+
+// Total sums the files that a reader keeps of one source. It is safe for concurrent use.
+type Total struct{ size atomic.Int64 }
+
+// Add returns an api.Problems if the file does not fit.
+func (t *Total) Add(file string, size int) error {
+	if t.size.Add(int64(size)) > Source {
+		return refuse(file, 0, "with this file, the run reads more than the limit of %d MiB of its source", Source/MiB)
+	}
+	return nil
 }
 
 // Answer returns a reader that fails, where io.LimitReader would end in

@@ -22,6 +22,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Stdin is the path that stands for standard input.
@@ -41,6 +42,8 @@ func ReadSaved(paths []string, stdin io.Reader) (*Saved, error) {
 	note := func(file string, err error) {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			problems = append(problems, api.Problem{File: file, Message: pathErr.Err.Error()})
+		} else if refusal, ok := errors.AsType[api.Problems](err); ok {
+			problems = append(problems, api.Problem{File: file, Message: refusal[0].Message})
 		} else if err != nil {
 			problems = append(problems, api.Problem{File: file, Message: err.Error()})
 		}
@@ -76,9 +79,9 @@ func (s *Saved) read(file string, stdin io.Reader) (err error) {
 	var content []byte
 	if file == Stdin {
 		file = "stdin"
-		content, err = io.ReadAll(stdin)
+		content, err = limit.Read(file, stdin, limit.Source)
 	} else {
-		content, err = os.ReadFile(file)
+		content, err = limit.ReadFile(file, limit.Source)
 	}
 	if err != nil {
 		return err
@@ -111,6 +114,9 @@ func decode(content []byte) (documents []any, err error) {
 		text, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return documents, nil
+		}
+		if refusal, ok := errors.AsType[api.Problems](limit.YAML("", text)); ok {
+			return nil, api.Invalidf("document %d: %s", n, refusal[0].Message)
 		}
 		if err == nil {
 			err = yaml.Unmarshal(text, &document)

@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // source is a document that defines or patches an object.
@@ -46,6 +47,9 @@ func readNodes(fsys fs.FS, file string) []*yaml.Node {
 }
 
 func parseAll(content string, linesBefore int) []*yaml.Node {
+	if limit.YAML("", []byte(content)) != nil {
+		return nil
+	}
 	var nodes []*yaml.Node
 	for _, doc := range Split(content) {
 		doc.Line += linesBefore

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/locate"
 )
 
@@ -20,6 +21,9 @@ var decodeError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 // Parse returns the documents of a file that hold something, with anchors and
 // merge keys expanded. A syntax error is an api.Problems.
 func Parse(file string, content []byte) ([]*yaml.RNode, error) {
+	if err := limit.YAML(file, content); err != nil {
+		return nil, err
+	}
 	var documents []*yaml.RNode
 	decoder := yaml.NewDecoder(bytes.NewReader(content))
 	for {
@@ -38,7 +42,7 @@ func Parse(file string, content []byte) ([]*yaml.RNode, error) {
 		if line, cause := locate.ComplexKey(&node); cause != "" {
 			return nil, broken(file, line, cause)
 		}
-		// Decoding refuses runaway aliases and duplicate keys before they are expanded.
+		// Decoding refuses duplicate keys.
 		if err := node.Decode(new(any)); err != nil {
 			return nil, undecodable(file, err)
 		}

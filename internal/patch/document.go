@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/locate"
 )
 
@@ -38,6 +39,9 @@ var (
 func split(name, text string) ([]*document, error) {
 	if !utf8.ValidString(text) {
 		return nil, errors.New("is not UTF-8 text")
+	}
+	if err := limit.YAML("", []byte(text)); err != nil {
+		return nil, err
 	}
 	blank := document{newline: "\n"}
 	if first, _, _ := strings.Cut(text, "\n"); strings.HasSuffix(first, "\r") {
@@ -76,6 +80,9 @@ func split(name, text string) ([]*document, error) {
 
 // with returns the document with another text, which starts on the given line.
 func (d document) with(text string, line int) (_ *document, err error) {
+	if err := limit.YAML("", []byte(text)); err != nil {
+		return nil, err
+	}
 	d.text = text
 	if d.isJSON {
 		d.root, err = parseJSON(text)
@@ -85,8 +92,7 @@ func (d document) with(text string, line int) (_ *document, err error) {
 	if err != nil {
 		return nil, err
 	}
-	e := expander{budget: 100_000 + 10*len(text)}
-	d.value, err = e.expand(d.root, 0)
+	d.value, err = expand(d.root)
 	return &d, err
 }
 

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Patch is a list of operations.
@@ -32,6 +34,9 @@ func Parse(text string) (*Patch, error) {
 	}
 	if len(documents) != 1 || documents[0].value.Kind != yaml.SequenceNode || len(documents[0].value.Content) == 0 {
 		return nil, errors.New("must be a list of operations, such as [{op: replace, path: /spec/replicas, value: 2}]")
+	}
+	if len(documents[0].value.Content) > limit.PatchOperations {
+		return nil, fmt.Errorf("has more than the limit of %d operations; use content", limit.PatchOperations)
 	}
 	p := &Patch{}
 	for i, node := range documents[0].value.Content {
@@ -93,8 +98,15 @@ func (p *Patch) Apply(name string, content []byte, target Target) ([]byte, error
 		return nil, err
 	}
 	before, after := text[:d.offset], text[d.offset+len(d.text):]
+	copied := 0
 	for i, o := range p.operations {
-		if d, err = o.apply(d); err != nil {
+		size := len(d.text)
+		if d, err = o.apply(d); err == nil && o.op == "copy" {
+			if copied += max(0, len(d.text)-size); copied > limit.PatchCopies {
+				err = fmt.Errorf("copies add more than the limit of %d KiB to the file; use content", limit.PatchCopies>>10)
+			}
+		}
+		if err != nil {
 			return nil, fmt.Errorf("operation %d (%s %s): %w", i+1, o.op, o.path, err)
 		}
 	}

@@ -51,7 +51,7 @@ func TestRefusals(t *testing.T) {
 		{shared, `[{op: remove, path: /c/k}]`, "/c/k comes from an alias or a merge key"},
 		{shared, `[{op: replace, path: /a/k, value: 2}]`, "through an anchor"},
 		{shared, `[{op: remove, path: /a}]`, "through an anchor"},
-		{"a: &x [*x]\n", `[{op: remove, path: /a}]`, "aliases expand too far"},
+		{"a: &x [*x]\n", `[{op: remove, path: /a}]`, "an alias is inside its own anchor"},
 		{"a: 1\nsops: {mac: x}\n", `[{op: remove, path: /a}]`, "encrypted with SOPS"},
 		{"a: 1\n---\nb: 1\nb: 2\n", `[{op: remove, path: /a}]`, `line 4: the key "b" appears twice`},
 		{"a: 1\n---\nb: c: d\n", `[{op: remove, path: /a}]`, "line 3: "},

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/bindery-dev/bindery/config/api"
 )
 
 // step returns the document after one add, replace or remove.
@@ -36,6 +38,8 @@ func (d *document) step(op string, path pointer, value *yaml.Node) (*document, e
 		for _, text := range d.splices(oneLine, func(e editor) string { return e.edit(chain, op, path, value) }) {
 			if result, err := d.with(text, 1); err == nil && canonical(result.value) == want {
 				return result, nil
+			} else if errors.As(err, new(api.Problems)) {
+				return nil, err
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package patch
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math/big"
 	"slices"
@@ -12,20 +11,14 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// expander copies nodes with their aliases and merge keys resolved. Its budget
-// of nodes and its depth stop an alias that holds itself or multiplies.
-type expander struct{ budget int }
-
-func (e *expander) expand(node *yaml.Node, depth int) (*yaml.Node, error) {
-	if e.budget--; e.budget < 0 || depth > 1000 {
-		return nil, errors.New("nests too deeply, or its aliases expand too far")
-	}
+// expand copies a node with its aliases and merge keys resolved.
+func expand(node *yaml.Node) (*yaml.Node, error) {
 	result := *unalias(node)
 	children := result.Content
 	result.Anchor, result.Content = "", make([]*yaml.Node, len(children))
 	for i, child := range children {
 		var err error
-		if result.Content[i], err = e.expand(child, depth+1); err != nil {
+		if result.Content[i], err = expand(child); err != nil {
 			return nil, err
 		}
 	}

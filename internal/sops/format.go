@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/transform"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
@@ -98,16 +99,17 @@ func (f *file) parse(text []byte) error {
 		f.parts = []part{{tree, true}}
 		return nil
 	case *jsonstore.Store:
+		if err := limit.YAML(f.name, text); err != nil {
+			return err
+		}
 		// SOPS takes a file that is cut short for a whole one.
 		if !json.Valid(text) {
 			return malformed
 		}
 	case *yamlstore.Store:
 		// SOPS follows aliases without limit, and nothing recovers from a stack overflow.
-		if bytes.Contains(text, []byte("*")) {
-			if _, err := manifest.Parse(f.name, text); err != nil {
-				return err
-			}
+		if err := limit.YAML(f.name, text); err != nil {
+			return err
 		}
 	}
 	documents, err := f.store.LoadPlainFile(text)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/leak"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // FS decrypts each file when it is first read. It is safe for concurrent use.
@@ -27,6 +28,7 @@ type FS struct {
 	guard leak.Guard
 
 	origins origins
+	total   limit.Total
 
 	mu       sync.Mutex
 	files    map[string]func() ([]byte, error)
@@ -51,6 +53,9 @@ func (f *FS) ReadFile(name string) ([]byte, error) {
 		read = sync.OnceValues(func() ([]byte, error) {
 			content, err := fs.ReadFile(f.base, name)
 			if err != nil {
+				return nil, err
+			}
+			if err := f.total.Add(name, len(content)); err != nil {
 				return nil, err
 			}
 			return f.reveal(name, content), nil

@@ -16,6 +16,7 @@ import (
 	vault "github.com/hashicorp/vault/api"
 
 	"github.com/bindery-dev/bindery/internal/cloud"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // Loan says what of the process's own may open the files of a tenant.
@@ -112,7 +113,7 @@ func (c *credentials) unwrapWithTokenAlone(key *hcvault.MasterKey) ([]byte, erro
 	}
 	defer transport.CloseIdleConnections()
 	transport.TLSClientConfig.GetClientCertificate, transport.TLSClientConfig.Certificates = nil, nil
-	config.HttpClient.Transport = tokenAlone{transport, c.vault}
+	config.HttpClient.Transport = limit.Transport(tokenAlone{transport, c.vault})
 	hcvault.NewHTTPClient(config.HttpClient).ApplyToMasterKey(key)
 	return c.unwrapRemote(key)
 }

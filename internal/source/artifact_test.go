@@ -13,6 +13,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 func serve(t *testing.T, handler http.HandlerFunc) string {
@@ -37,7 +38,7 @@ func TestFetchArtifact(t *testing.T) {
 		}
 	}
 	endless := func(w http.ResponseWriter, _ *http.Request) {
-		for chunk := make([]byte, mebibyte); ; {
+		for chunk := make([]byte, limit.MiB); ; {
 			if _, err := w.Write(chunk); err != nil {
 				return
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/opencontainers/go-digest"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 var errMismatch = errors.New("digest mismatch")
@@ -63,15 +64,15 @@ func followRedirect(next *http.Request, earlier []*http.Request) error {
 
 // readVerified reads an archive whose sender claims a size, or -1 for none.
 func readVerified(body io.Reader, claimed int64, want digest.Digest) ([]byte, error) {
-	tooLarge := api.Invalidf("the artifact is larger than the limit of %d MiB; %s", maxDownload/mebibyte, makeSmaller)
-	if claimed > maxDownload {
+	tooLarge := api.Invalidf("the artifact is larger than the limit of %d MiB; %s", limit.Download/limit.MiB, makeSmaller)
+	if claimed > limit.Download {
 		return nil, tooLarge
 	}
-	archive, err := io.ReadAll(io.LimitReader(body, maxDownload+1))
+	archive, err := io.ReadAll(io.LimitReader(body, limit.Download+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(archive) > maxDownload {
+	if len(archive) > limit.Download {
 		return nil, tooLarge
 	}
 	if got := want.Algorithm().FromBytes(archive); got != want {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // memFS is a tree by path, with the root at ".". A lookup or a listing costs
@@ -38,6 +40,9 @@ func (m memFS) Open(name string) (fs.File, error) {
 	}
 	if e.folder {
 		return &openFolder{info: e, path: name, unread: e.children}, nil
+	}
+	if err := limit.Size(name, e.Size()); err != nil {
+		return nil, err
 	}
 	return openFile{bytes.NewReader(e.content), e}, nil
 }

@@ -14,24 +14,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
-// The limits keep one artifact from taking the memory of a shared process.
 const (
-	mebibyte    = 1 << 20
-	maxDownload = 100 * mebibyte
-	maxUnpacked = 256 * mebibyte
-	maxEntries  = 200_000
-	maxPath     = 4096
 	// maxStream also bounds what tar spends on headers and padding.
-	maxStream = maxUnpacked + maxEntries*1024
+	maxStream = limit.Source + limit.Entries*1024
 
 	makeSmaller = "leave files out with .sourceignore"
 )
 
 var (
-	errTooLarge = fmt.Errorf("unpacks to more than the limit of %d MiB; %s", maxUnpacked/mebibyte, makeSmaller)
-	errTooMany  = fmt.Errorf("holds more than the limit of %d files and folders; %s", maxEntries, makeSmaller)
+	errTooLarge = fmt.Errorf("unpacks to more than the limit of %d MiB; %s", limit.Source/limit.MiB, makeSmaller)
+	errTooMany  = fmt.Errorf("holds more than the limit of %d files and folders; %s", limit.Entries, makeSmaller)
 )
 
 // unpack reads a gzipped tar whose digest has been checked.
@@ -69,7 +64,7 @@ func (u *unpacker) read(archive []byte) error {
 			return nil
 		case err != nil:
 			return malformed(err)
-		case count == maxEntries:
+		case count == limit.Entries:
 			return errTooMany
 		}
 		if err := u.take(header, reader); err != nil {
@@ -83,8 +78,8 @@ func (u *unpacker) take(header *tar.Header, body io.Reader) error {
 	switch {
 	case header.Typeflag == tar.TypeXGlobalHeader: // git archive notes its commit in one
 		return nil
-	case len(header.Name) > maxPath:
-		return fmt.Errorf("holds a path longer than the limit of %d bytes: %.60q…", maxPath, header.Name)
+	case len(header.Name) > limit.Path:
+		return fmt.Errorf("holds a path longer than the limit of %d bytes: %.60q…", limit.Path, header.Name)
 	case leavesRoot(name):
 		return fmt.Errorf("holds a path that leaves its root: %q", header.Name)
 	case !utf8.ValidString(name):
@@ -122,7 +117,7 @@ func (u *unpacker) take(header *tar.Header, body io.Reader) error {
 }
 
 func (u *unpacker) reserve(size int64) error {
-	if size > maxUnpacked-u.size {
+	if size > limit.Source-u.size {
 		return errTooLarge
 	}
 	u.size += size
@@ -142,7 +137,7 @@ func (u *unpacker) add(name string, e *entry) error {
 	if err := u.add(folder, &entry{folder: true}); err != nil {
 		return err
 	}
-	if len(u.files) > maxEntries {
+	if len(u.files) > limit.Entries {
 		return errTooMany
 	}
 	e.name, u.files[name] = path.Base(name), e

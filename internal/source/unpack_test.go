@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 func check(t *testing.T, err error) {
@@ -120,7 +121,7 @@ func TestUnpackRefuses(t *testing.T) {
 		"cut short":          {pack(t, tar.Header{Name: "a", Size: 10}), "is not a whole gzipped tar"},
 		"parent":             {pack(t, tar.Header{Name: "a/../../b"}), `path that leaves its root: "a/../../b"`},
 		"absolute":           {pack(t, tar.Header{Name: "/b"}), "path that leaves its root"},
-		"long path":          {pack(t, tar.Header{Name: strings.Repeat("a/", maxPath) + "a"}), "limit of 4096 bytes"},
+		"long path":          {pack(t, tar.Header{Name: strings.Repeat("a/", limit.Path) + "a"}), "limit of 4096 bytes"},
 		"not UTF-8":          {pack(t, tar.Header{Name: "caf\xe9"}), "not UTF-8"},
 		"link to parent":     {link(tar.TypeSymlink, "../../b"), "link that leaves its root"},
 		"absolute link":      {link(tar.TypeSymlink, "/b"), "link that leaves its root"},
@@ -129,7 +130,7 @@ func TestUnpackRefuses(t *testing.T) {
 		"file as folder":     {pack(t, tar.Header{Name: "a"}, tar.Header{Name: "a/b"}), "both as a file and as a folder"},
 		"file as root":       {pack(t, tar.Header{Name: "."}), "both as a file and as a folder"},
 		"huge file":          {pack(t, tar.Header{Name: "a", Size: 1 << 40}), "limit of 256 MiB"},
-		"large in total":     {pack(t, tar.Header{Name: "a"}, tar.Header{Name: "b", Size: maxUnpacked}), "limit of 256 MiB"},
+		"large in total":     {pack(t, tar.Header{Name: "a"}, tar.Header{Name: "b", Size: limit.Source}), "limit of 256 MiB"},
 		"bomb in headers":    {bytes.Repeat(pack(t, comment), 1000), "limit of 256 MiB"},
 		"many entries":       {bytes.Repeat(pack(t, slices.Repeat([]tar.Header{{Name: "a/", Typeflag: tar.TypeDir}}, 1000)...), 201), "limit of 200000 files"},
 		"many implied paths": {pack(t, deep...), "limit of 200000 files"},

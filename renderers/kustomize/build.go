@@ -87,6 +87,7 @@ func newBuilder(ctx context.Context, source fs.FS, opts Options) *builder {
 		remotes:   &remotes{source: source, fetch: opts.Fetch, mounts: map[string]fs.FS{}, failed: map[string]string{}},
 		layers:    map[string]*layer{},
 		manifests: map[string]*manifest{},
+		weights:   map[string]weight{},
 	}
 	b.tree = newTree(ctx, b.remotes)
 	return b
@@ -139,6 +140,7 @@ type builder struct {
 	inputs []string
 	// manifests holds the files that had to be examined document by document.
 	manifests map[string]*manifest
+	weights   map[string]weight
 	// leftOut holds the text of each document left out, or "" where it is unknown.
 	leftOut      []string
 	customSchema bool

@@ -83,6 +83,9 @@ func (b *builder) readLayer(files []string, top bool) *layer {
 		b.reportRead(api.Problem{}, l.file, err)
 		return nil
 	}
+	if !b.weigh(l.file, content, resourceRole) {
+		return nil
+	}
 	b.inputs = append(b.inputs, l.file)
 	documents, faults := parseDocuments(l.file, string(content))
 	for _, f := range faults {

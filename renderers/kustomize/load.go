@@ -196,6 +196,9 @@ func (b *builder) loadFile(at api.Problem, name string, r role) bool {
 		b.reportRead(at, name, err)
 		return false
 	}
+	if !b.weigh(name, content, r) {
+		return false
+	}
 	b.inputs = append(b.inputs, name)
 	if r == dataRole {
 		return true

@@ -21,7 +21,7 @@ func TestProblems(t *testing.T) {
 				"g.yaml": "\xff\xfea\x00",
 			},
 			rest: "a b", want: `
-f.yaml:1: invalid YAML: an alias is inside its own anchor, or aliases expand to more than 1000000 values
+f.yaml:5: an alias is inside its own anchor, or values nest deeper than the limit of 500 levels
 g.yaml:1: the file is saved as UTF-16; save it as UTF-8
 a.yaml:11: invalid YAML: the line is indented with a tab; use spaces
 b.yaml:7: invalid YAML: duplicate key "k", first on line 6; remove one

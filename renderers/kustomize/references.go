@@ -7,6 +7,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // role is what a kustomization uses a reference for.
@@ -111,7 +113,8 @@ func isInline(value string) bool {
 	}
 	var doc yaml.Node
 	return strings.Contains(value, "\n") ||
-		yaml.Unmarshal([]byte(value), &doc) == nil && len(doc.Content) > 0 && doc.Content[0].Kind == yaml.MappingNode
+		(limit.YAML("", []byte(value)) != nil || // load reports it
+			yaml.Unmarshal([]byte(value), &doc) == nil && len(doc.Content) > 0 && doc.Content[0].Kind == yaml.MappingNode)
 }
 
 // These match all that kustomize would download, and all that it would clone.

@@ -13,6 +13,7 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // substituteKey is the label or annotation with which an object opts out.
@@ -39,13 +40,17 @@ func (b *builder) substitute(objects []*yaml.RNode, opts Options) []*yaml.RNode 
 	if !wanted {
 		return objects
 	}
-	done := objects[:0]
+	done, budget := objects[:0], limit.Substituted
 	for _, object := range objects {
 		node := object.YNode()
 		if !hasExpression(node) || scalar(node, "metadata", "labels", substituteKey) == "disabled" ||
 			scalar(node, "metadata", "annotations", substituteKey) == "disabled" {
 			done = append(done, object)
 			continue
+		}
+		if err := vars.spend(node, &budget); err != nil {
+			b.reportAt(api.Problem{Object: refOf(node)}, "%v", err)
+			return nil
 		}
 		after, err := vars.apply(object)
 		if err != nil {
@@ -101,9 +106,16 @@ func (v variables) apply(object *yaml.RNode) (*yaml.RNode, error) {
 	if err != nil {
 		return nil, errors.New(innermost(err.Error()))
 	}
+	// In the text, an expression can reach from one scalar into the next.
+	if err := v.spendOn(string(content), new(limit.Substituted)); err != nil {
+		return nil, err
+	}
 	text, err := envsubst.Eval(v.escapeKept(string(content)), v.get)
 	if err != nil {
 		return nil, errors.New("a ${…} expression is malformed; write $${ for a literal ${")
+	}
+	if err := checkSubstituted(text); err != nil {
+		return nil, err
 	}
 	// Flux reads the result as YAML 1.1, where yes is a boolean. The parser's
 	// message is dropped, as it may quote a value.

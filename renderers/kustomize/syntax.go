@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -8,14 +9,11 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/locate"
 )
 
-const (
-	byteOrderMark = "\ufeff"
-	// maxAliasNodes limits what the aliases of one document may expand to.
-	maxAliasNodes = 1_000_000
-)
+const byteOrderMark = "\ufeff"
 
 // document is a sound YAML document, with its anchors expanded.
 type document struct {
@@ -37,6 +35,9 @@ func isUTF16(content string) bool {
 func parseDocuments(file, content string) (documents []document, faults []fault) {
 	if isUTF16(content) {
 		return nil, []fault{{Problem: api.Problem{File: file, Line: 1, Message: "the file is saved as UTF-16; save it as UTF-8"}}}
+	}
+	if refusal, ok := errors.AsType[api.Problems](limit.YAML(file, []byte(content))); ok {
+		return nil, []fault{{Problem: refusal[0]}}
 	}
 	for _, doc := range locate.Split(content) {
 		node, problems := parseDocument(doc)
@@ -65,10 +66,6 @@ func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
 	if node == nil {
 		return nil, nil
 	}
-	if budget := maxAliasNodes; !expands(node, map[*yaml.Node]bool{}, &budget) {
-		return nil, api.Problems{{Line: node.Line, Message: fmt.Sprintf(
-			"invalid YAML: an alias is inside its own anchor, or aliases expand to more than %d values", maxAliasNodes)}}
-	}
 	if line, cause := locate.ComplexKey(node); cause != "" {
 		return nil, api.Problems{{Line: line, Message: "invalid YAML: " + cause}}
 	}
@@ -80,28 +77,6 @@ func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
 		return nil, api.Problems{{Line: node.Line, Message: "invalid YAML: " + innermost(err.Error())}}
 	}
 	return expanded.YNode(), nil
-}
-
-// expands reports whether the aliases below node expand within budget. within
-// holds the anchors that are being expanded.
-func expands(node *yaml.Node, within map[*yaml.Node]bool, budget *int) bool {
-	if len(within) > 0 {
-		*budget--
-	}
-	if node.Kind == yaml.AliasNode {
-		if within[node.Alias] {
-			return false
-		}
-		within[node.Alias] = true
-		defer delete(within, node.Alias)
-		return expands(node.Alias, within, budget)
-	}
-	for _, child := range node.Content {
-		if !expands(child, within, budget) {
-			return false
-		}
-	}
-	return *budget >= 0
 }
 
 // checkKeys finds the repeated keys below node.

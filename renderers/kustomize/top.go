@@ -35,7 +35,9 @@ func (b *builder) loadTop(opts Options) *layer {
 		return nil
 	}
 	b.edit(top, opts.Build)
-	b.loadReferences(top)
+	if b.loadReferences(top); !b.withinLimits() {
+		return nil
+	}
 	return top
 }
 

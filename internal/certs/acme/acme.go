@@ -22,6 +22,7 @@ import (
 	"github.com/bindery-dev/bindery/internal/certs"
 	"github.com/bindery-dev/bindery/internal/certs/acme/dns01"
 	"github.com/bindery-dev/bindery/internal/certs/dns"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 const (
@@ -85,7 +86,7 @@ func httpClient(r *dns01.Reader, spec cmacme.ACMEIssuer) *http.Client {
 	}
 	return &http.Client{
 		Timeout:   requestTimeout,
-		Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, IdleConnTimeout: requestTimeout},
+		Transport: limit.Transport(&http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, IdleConnTimeout: requestTimeout}),
 	}
 }
 

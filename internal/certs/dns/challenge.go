@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"github.com/bindery-dev/bindery/internal/grace"
 )
 
 const (
@@ -69,6 +71,7 @@ func (s Solvers) Present(ctx context.Context, challenges []Challenge) error {
 // CleanUp removes every record that it can, even if ctx is already cancelled.
 // Each solver gets a minute.
 func (s Solvers) CleanUp(ctx context.Context, challenges []Challenge) error {
+	defer grace.Hold(ctx)()
 	groups, failures := s.group(challenges)
 	for i, records := range groups {
 		if len(records) == 0 {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api/openchoreo"
 	"github.com/bindery-dev/bindery/internal/controller/loop"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 const (
@@ -106,6 +107,7 @@ func newClient(ctx context.Context, kubeconfig []byte) (client.Client, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	config = fluxclient.KubeConfig(ctx, config, fluxclient.KubeConfigOptions{UserAgent: loop.FieldOwner, Timeout: new(requestTimeout)})
+	config.Wrap(limit.Transport)
 	config.QPS = -1
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &breaker{next: next} })
 	return client.New(config, client.Options{})

@@ -27,6 +27,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/cloud"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/secrets"
 )
 
@@ -88,7 +89,7 @@ func Open(ctx context.Context, spec bindery.AWSStore, opts secrets.Options) (*St
 	configure := func(o *secretsmanager.Options) {
 		o.Retryer, o.RetryMaxAttempts, o.Logger = newRetryer(), 0, logging.Nop{}
 		o.HTTPClient = &http.Client{
-			Transport:     transport,
+			Transport:     limit.Transport(transport),
 			Timeout:       requestTimeout,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/cloud"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 var errLogin = errors.New("cannot sign in to Azure; check that the credentials are current and of the vault's tenant, or without a secretRef run az login")
@@ -80,13 +81,13 @@ func newHTTPClient(data map[string][]byte) (*http.Client, error) {
 		}
 	}
 	return &http.Client{
-		Transport: &http.Transport{
+		Transport: limit.Transport(&http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 			TLSClientConfig:     config,
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: concurrency,
-		},
+		}),
 		// A redirect would take the value elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}, nil

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
@@ -36,6 +37,8 @@ func withoutQuotation(err error) api.Problem {
 	if found, ok := errors.AsType[api.Problems](err); ok {
 		if problem.Line = found[0].Line; strings.Contains(found[0].Message, "already defined") {
 			problem.Message = "the mapping has this key already; remove or rename one"
+		} else if !strings.HasPrefix(found[0].Message, "broken YAML") && strings.Contains(found[0].Message, "the limit of") {
+			problem.Message = found[0].Message
 		}
 	}
 	return problem
@@ -44,11 +47,19 @@ func withoutQuotation(err error) api.Problem {
 type flattener struct {
 	entries  []entry
 	problems api.Problems
+	// keyBytes sums the flattened keys, each of which repeats those above it.
+	keyBytes int
 }
 
 func (f *flattener) add(key string, line int, node *yaml.Node) {
 	report := func(warning bool, message string) {
 		f.problems = append(f.problems, api.Problem{Line: line, Message: message, Warning: warning})
+	}
+	if f.keyBytes > limit.File {
+		return
+	}
+	if f.keyBytes += len(key); f.keyBytes > limit.File {
+		report(false, fmt.Sprintf("the flattened keys are longer than the limit of %d MiB", limit.File/limit.MiB))
 	}
 	switch node.Kind {
 	case yaml.MappingNode:

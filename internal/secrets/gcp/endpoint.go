@@ -23,6 +23,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/cloud"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 // endpoint says how to reach the service, and as whom.
@@ -141,12 +142,12 @@ func (e endpoint) connect(ctx context.Context) (*secretmanager.Client, error) {
 
 func (e endpoint) httpClient() *http.Client {
 	client := &http.Client{
-		Transport: e.transport,
+		Transport: limit.Transport(e.transport),
 		// A redirect would take the token and the value elsewhere.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	if e.tokens != nil {
-		client.Transport = &oauth2.Transport{Source: e.tokens, Base: e.transport}
+		client.Transport = &oauth2.Transport{Source: e.tokens, Base: client.Transport}
 	}
 	return client
 }

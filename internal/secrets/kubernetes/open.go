@@ -20,6 +20,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/secrets"
 )
 
@@ -64,6 +65,7 @@ func Open(_ context.Context, spec bindery.KubernetesStore, opts secrets.Options,
 		config.Host = spec.Endpoint
 	}
 	config.UserAgent, config.Timeout = fieldManager, requestTimeout
+	config.Wrap(limit.Transport)
 	// The server's priority and fairness sets the pace.
 	config.QPS, config.RateLimiter = -1, nil
 	// A webhook's warning can quote the Secret.

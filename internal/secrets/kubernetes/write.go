@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/bindery-dev/bindery/internal/grace"
 	"github.com/bindery-dev/bindery/internal/secrets"
 )
 
@@ -95,6 +96,7 @@ func (s *Store) recreate(ctx context.Context, current, next *corev1.Secret) erro
 		return failed("create", "secrets", next.Namespace, err)
 	}
 	ctx = context.WithoutCancel(ctx) // stopping halfway would leave pods without it
+	defer grace.Hold(ctx)()
 	if err := s.delete(ctx, current); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/yaml"
 
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/secrets"
 	"github.com/bindery-dev/bindery/internal/secrets/kubernetes"
 )
@@ -97,7 +98,7 @@ func objectOf(entry string, payload []byte, owner secrets.Owner) ([]byte, error)
 func payloadOf(entry string, plaintext []byte) []byte {
 	var s secret
 	_, namespace, name := split(entry)
-	if bytes.Contains(plaintext, []byte("\n---\n")) || yaml.UnmarshalStrict(plaintext, &s) != nil ||
+	if bytes.Contains(plaintext, []byte("\n---\n")) || limit.YAML("", plaintext) != nil || yaml.UnmarshalStrict(plaintext, &s) != nil ||
 		s.APIVersion != "v1" || s.Kind != "Secret" || s.Metadata.Namespace != namespace || s.Metadata.Name != name {
 		return nil
 	}
@@ -111,6 +112,8 @@ func markOf(content []byte) secrets.Owner {
 	var object struct {
 		Metadata metadata `json:"metadata"`
 	}
-	_ = yaml.Unmarshal(content, &object) // What is no Secret has no mark.
+	if limit.YAML("", content) == nil {
+		_ = yaml.Unmarshal(content, &object) // What is no Secret has no mark.
+	}
 	return secrets.Owner(object.Metadata.Annotations[secrets.OwnerKey])
 }

@@ -25,6 +25,7 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/internal/cloud"
+	"github.com/bindery-dev/bindery/internal/limit"
 	"github.com/bindery-dev/bindery/internal/secrets"
 )
 
@@ -85,6 +86,7 @@ func Open(_ context.Context, spec bindery.VaultStore, opts secrets.Options) (*St
 	if err != nil {
 		return nil, badEnvironment()
 	}
+	config.HttpClient.Transport = limit.Transport(config.HttpClient.Transport) // NewClient needed the bare one
 	client.SetToken(token)
 	client.SetWrappingLookupFunc(func(string, string) string { return "" }) // VAULT_WRAP_TTL would wrap what is read
 	if opts.Credentials != nil {
