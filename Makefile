@@ -48,12 +48,13 @@ e2e: $(call installed,servers,$(SERVERS)) $(CONTROLLERS)
 bench: build $(call installed,servers,$(SERVERS))
 	go run ./bench -bindery bin/bindery -tools .tools/servers/bin -only '$(ONLY)'
 
-# Writes the deep copies and the CRDs, from the types in config/api.
+# Writes the deep copies, the CRDs and the JSON Schema, from the types in config/api.
 generate: .tools/bin/controller-gen
 	rm -f config/crd/*_*.yaml
 	.tools/bin/controller-gen object crd paths=./config/api/... output:crd:dir=config/crd
 	for f in config/crd/*_*.yaml; do awk -f tools/controller-gen/mend.awk $$f >$$f.new && mv $$f.new $$f || exit; done
 	cd config/crd && { echo '# Written by make generate.'; echo resources:; LC_ALL=C ls *_*.yaml | sed 's/^/  - /'; } >kustomization.yaml
+	go run ./tools/schema config/crd/*_*.yaml >schemas/bindery.json
 
 check-generated:
 	.ci/check-generated
