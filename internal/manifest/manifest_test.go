@@ -81,7 +81,7 @@ func TestParse(t *testing.T) {
 		"a: b\nc: {{ d }}\n":                                       "f.yaml:2: broken YAML: a key is a mapping or a list",
 		"a: {<<: 1}\n":                                             "f.yaml: broken YAML: map merge requires",
 		"a: 1\na: 2\n":                                             `f.yaml:2: broken YAML: mapping key "a" already defined`,
-		"a: &x [*x]\n":                                             "f.yaml: broken YAML: anchor 'x' value contains itself",
+		"a: &x [*x]\n":                                             "f.yaml:1: an alias is inside its own anchor, or values nest deeper than the limit of 500 levels",
 	} {
 		nodes, err := Parse("f.yaml", []byte(source))
 		got := ""
