@@ -150,12 +150,20 @@ type builder struct {
 	merges   bool
 	parsing  sync.WaitGroup
 	problems api.Problems
+	reported map[api.Problem]bool
 	hints    api.Problems
 }
 
 // report adds a problem, once however often its file is included.
 func (b *builder) report(p api.Problem) {
-	if !slices.Contains(b.problems, p) {
+	if b.reported == nil {
+		b.reported = map[api.Problem]bool{}
+		for _, earlier := range b.problems {
+			b.reported[earlier] = true
+		}
+	}
+	if !b.reported[p] {
+		b.reported[p] = true
 		b.problems = append(b.problems, p)
 	}
 }

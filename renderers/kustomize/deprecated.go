@@ -35,6 +35,9 @@ func (b *builder) withoutDeprecated(l *layer) (types.Kustomization, error) {
 	k := l.spec
 	k.Resources, k.Bases = slices.Concat(k.Resources, k.Bases), nil
 	k.Images, k.ImageTags = slices.Concat(k.Images, k.ImageTags), nil
+	if len(k.CommonLabels)+len(k.PatchesStrategicMerge)+len(k.PatchesJson6902) == 0 {
+		return k, nil
+	}
 	configured := false
 	for _, other := range b.order {
 		if slices.Contains(other.spec.BuildMetadata, types.TransformerAnnotations) {

@@ -37,7 +37,13 @@ func (b *builder) dropDuplicates(message string) (dropped bool) {
 		}
 		return at
 	}
+	edited := false
 	for _, l := range b.order {
+		// Writing looks at every file, so it is not done for each layer.
+		if edited && b.writeEdited() != nil || b.tree.err() != nil {
+			break
+		}
+		edited = false
 		seen := map[resid.ResId]member{}
 		for _, m := range b.members(l) {
 			id := idOf(m.node)
@@ -47,6 +53,7 @@ func (b *builder) dropDuplicates(message string) (dropped bool) {
 				seen[id] = m
 				continue
 			}
+			edited = true
 			at, firstAt := place(m), place(first)
 			if at.File == firstAt.File && at.Line == firstAt.Line && m.link != first.link {
 				b.reportAt(m.owner.at(m.link.field), "%s is already included through %s; include it once", at.File, first.link.value)
@@ -81,7 +88,7 @@ func (b *builder) members(l *layer) (members []member) {
 		case k.role != resourceRole:
 		case k.sub != nil:
 			// A folder that fails has no members until a later round mends it.
-			objects, _ := b.run(k.sub)
+			objects, _ := b.runAsWritten(k.sub)
 			for _, object := range objects {
 				members = append(members, member{object.YNode(), l, k})
 			}

@@ -18,8 +18,8 @@ type record struct {
 	// former holds the IDs by which it can be named, the original first. Only
 	// objects that were renamed, moved or patched have any.
 	former []objectID
-	// prefix and suffix are the last that it was given.
-	prefix, suffix string
+	// prefixes and suffixes list those that it was given, each after a comma.
+	prefixes, suffixes string
 }
 
 func (r *record) original() objectID {
@@ -75,9 +75,8 @@ func (p *plan) trace(part int) ([]*record, error) {
 
 func newRecord(part int, object *yaml.RNode) (*record, error) {
 	r := &record{part: part, node: object.YNode(), id: currentID(object)}
-	notes := func(key string) []string {
-		return strings.Split(scalar(r.node, "(history)", konfig.ConfigAnnoDomain+"/"+key), ",")
-	}
+	note := func(key string) string { return scalar(r.node, "(history)", konfig.ConfigAnnoDomain+"/"+key) }
+	notes := func(key string) []string { return strings.Split(note(key), ",") }
 	kinds, names, namespaces := notes("previousKinds"), notes("previousNames"), notes("previousNamespaces")
 	if len(kinds) != len(names) || len(namespaces) != len(names) {
 		return nil, errors.New("a name holds a comma")
@@ -97,7 +96,6 @@ func newRecord(part int, object *yaml.RNode) (*record, error) {
 	if r.unhashed == r.id {
 		r.former = r.former[:len(r.former)-1] // only the tracer noted it
 	}
-	prefixes, suffixes := notes("prefixes"), notes("suffixes")
-	r.prefix, r.suffix = prefixes[len(prefixes)-1], suffixes[len(suffixes)-1]
+	r.prefixes, r.suffixes = ","+note("prefixes"), ","+note("suffixes")
 	return r, nil
 }

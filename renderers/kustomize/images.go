@@ -3,6 +3,7 @@ package kustomize
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 
 	flux "github.com/fluxcd/pkg/apis/kustomize"
@@ -19,20 +20,32 @@ func (b *builder) warnOfMissedWorkloads(objects []*yaml.RNode, opts Options) {
 	if slices.ContainsFunc(b.order, b.configuresWorkloads) {
 		return
 	}
+	var images []string
+	users := map[string][]int{}
+	for i, object := range objects {
+		for _, container := range workloadContainers(object.YNode()) {
+			image := scalar(container.YNode(), "image")
+			if users[image] = append(users[image], i); len(users[image]) == 1 {
+				images = append(images, image)
+			}
+		}
+	}
 	for _, l := range b.order {
 		var index *locate.Index
 		for i, image := range l.spec.Images {
 			if slices.ContainsFunc(opts.Images, func(option flux.Image) bool { return option.Name == image.Name }) {
 				continue
 			}
-			for _, object := range objects {
-				if !wouldChange(image, object) {
-					continue
-				}
+			var missed []int
+			for _, changed := range wouldChange(image, images) {
+				missed = append(missed, users[changed]...)
+			}
+			slices.Sort(missed)
+			for _, n := range missed {
 				if index == nil {
 					index = locate.NewIndex(b.tree.source, b.tree.source, l.files())
 				}
-				ref := refOf(object.YNode())
+				ref := refOf(objects[n].YNode())
 				// A component acts on objects that it does not list.
 				if file, _ := index.Find(ref, ""); file != "" || l.spec.Kind == types.ComponentKind {
 					at := l.at(fmt.Sprintf("images[%d]", i))
@@ -52,11 +65,22 @@ func (b *builder) configuresWorkloads(l *layer) bool {
 	})
 }
 
-func wouldChange(image types.Image, object *yaml.RNode) bool {
-	filter := imagetag.Filter{ImageTag: image, FsSlice: types.FsSlice{{Path: "image"}}}
-	return slices.ContainsFunc(workloadContainers(object.YNode()), func(container *yaml.RNode) bool {
-		changed := container.Copy()
-		_, err := filter.Filter([]*yaml.RNode{changed})
-		return err == nil && scalar(changed.YNode(), "image") != scalar(container.YNode(), "image")
-	})
+// wouldChange returns the images that entry changes.
+func wouldChange(entry types.Image, images []string) (changed []string) {
+	// The filter compiles the name as a pattern for every image, so most are ruled out first.
+	start, err := regexp.Compile("^" + entry.Name)
+	if err != nil {
+		return nil
+	}
+	filter := imagetag.Filter{ImageTag: entry, FsSlice: types.FsSlice{{Path: "image"}}}
+	for _, image := range images {
+		if !start.MatchString(image) {
+			continue
+		}
+		container := yaml.NewMapRNode(&map[string]string{"image": image})
+		if _, err := filter.Filter([]*yaml.RNode{container}); err == nil && scalar(container.YNode(), "image") != image {
+			changed = append(changed, image)
+		}
+	}
+	return changed
 }

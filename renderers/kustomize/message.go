@@ -52,12 +52,15 @@ var (
 	literals = regexp.MustCompile(`(?s)literal sources .*`)
 	encoding = regexp.MustCompile(`(?s)line \S.* has invalid utf8 bytes.*`)
 	values   = regexp.MustCompile("(?s)(!!\\w+) `.*`")
+	// conflict quotes whole objects. The last of kustomize's notes on the first has its kind and name.
+	conflict = regexp.MustCompile(`(?s)namespace transformation produces ID conflict: .*?/previousKinds":"(?:[^"]*,)?([^"]*)".*?/previousNames":"(?:[^"]*,)?([^"]*)".*`)
 	// goID is a resid.ResId in Go syntax.
 	goID = regexp.MustCompile(`id resid\.ResId\{.*Kind:"([^"]*)".* Name:"([^"]*)", Namespace:"[^"]*"\}`)
 )
 
 // innermost reduces a message of kustomize to its cause, on one line.
 func innermost(message string) string {
+	message = conflict.ReplaceAllString(message, "the namespace makes two objects the same, $1/$2; rename or remove one")
 	message = goID.ReplaceAllString(message, "$1/$2")
 	message = wrappers.ReplaceAllString(message, "")
 	message = strings.ReplaceAll(message, "unmarshal errors:\n  ", "")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/resid"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -140,28 +141,13 @@ func (c census) witness(r *record, origin string) (found *record) {
 
 // follow notes the parts with an object that r may mean by name, and by namespace unless that is empty.
 func (c census) follow(r *record, name, namespace string, needs map[int]bool) {
-	type class struct{ group, version, kind, origin, namespace string }
-	rivals := map[class]int{}
 	// A field can be fixed for one kind and then for another, so the new names count too.
 	for names, i := []string{name}, 0; i < len(names); i++ {
 		candidates := c.named[[2]string{names[i], ""}]
 		if r.id.namespace != resid.TotallyNotANamespace && r.id.kind != "RoleBinding" {
 			candidates = slices.Concat(c.named[[2]string{names[i], r.id.namespace}], c.named[[2]string{names[i], resid.TotallyNotANamespace}])
 		}
-		clear(rivals)
-		for _, other := range candidates {
-			origin := other.original().namespace
-			if !r.sees(other) || namespace != "" && namespace != origin && namespace != other.id.namespace {
-				continue
-			}
-			// An object with another prefix or suffix is chosen only if it has no
-			// rival, so two of them stand for any number.
-			if differ(r.prefix, other.prefix) || differ(r.suffix, other.suffix) {
-				key := class{other.id.group, other.id.version, other.id.kind, origin, other.id.namespace}
-				if rivals[key]++; rivals[key] > 2 {
-					continue
-				}
-			}
+		for _, other := range r.shortlist(candidates, namespace) {
 			needs[other.part] = true
 			if !slices.Contains(names, other.id.name) {
 				names = append(names, other.id.name)
@@ -170,7 +156,33 @@ func (c census) follow(r *record, name, namespace string, needs map[int]bool) {
 	}
 }
 
-func differ(a, b string) bool { return a != "" && b != "" && a != b }
+// shortlist returns enough of the candidates for kustomize to choose as among all.
+// It takes an object with other prefixes or suffixes than r only if that has no
+// rival. So those do not matter beside one that fits, and two stand for any number.
+func (r *record) shortlist(candidates []*record, namespace string) (list []*record) {
+	type class struct{ group, version, kind, origin, namespace string }
+	fits, misfits := map[class]bool{}, map[class][]*record{}
+	for _, other := range candidates {
+		key := class{other.id.group, other.id.version, other.id.kind, other.original().namespace, other.id.namespace}
+		switch {
+		case namespace != "" && namespace != key.origin && namespace != key.namespace || !r.sees(other):
+		case sameEnding(r.prefixes, other.prefixes) && sameEnding(r.suffixes, other.suffixes):
+			fits[key], list = true, append(list, other)
+		case len(misfits[key]) < 2:
+			misfits[key] = append(misfits[key], other)
+		}
+	}
+	for key, others := range misfits {
+		if !fits[key] {
+			list = append(list, others...)
+		}
+	}
+	return list
+}
+
+func sameEnding(a, b string) bool {
+	return a == "," || b == "," || strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}
 
 // sees is kustomize's SubsetThatCouldBeReferencedByResource.
 func (r *record) sees(other *record) bool {

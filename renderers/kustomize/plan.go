@@ -16,6 +16,10 @@ import (
 // on setting up a build equals what it spends on comparing objects in pairs.
 const partSize = 48
 
+// wholeParts is how many parts a layer that transforms must exceed to be divided.
+// Below it, mending the references between its parts would cost more than it saves.
+const wholeParts = 2
+
 // plan is a build laid out as a row of units, in the order of their objects.
 type plan struct {
 	*builder
@@ -65,7 +69,7 @@ func (b *builder) newPlan(top *layer) *plan {
 		top.spec.SortOptions != nil && *top.spec.SortOptions != (types.SortOptions{Order: types.FIFOSortOrder}) {
 		return nil
 	}
-	if p.transforms && sizes[top] <= 2*b.partSize || p.open(&frame{layer: top}, sizes) != nil {
+	if p.transforms && sizes[top] <= wholeParts*b.partSize || p.open(&frame{layer: top}, sizes) != nil {
 		return nil
 	}
 	start, size := 0, 0
@@ -135,7 +139,7 @@ func (p *plan) open(f *frame, sizes map[*layer]int) (err error) {
 		case k.sub == nil:
 			p.addFile(f, k)
 		// A plain layer is opened however small, since a part then does without it.
-		case (sizes[k.sub] > p.partSize || isPlain(k.sub)) && p.divisible(k.sub):
+		case (sizes[k.sub] > wholeParts*p.partSize || isPlain(k.sub)) && p.divisible(k.sub):
 			if err := p.open(&frame{parent: f, path: k.value, layer: k.sub}, sizes); err != nil {
 				return err
 			}

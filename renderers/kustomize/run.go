@@ -16,6 +16,11 @@ func (b *builder) run(l *layer) ([]*yaml.RNode, error) {
 	if err := b.writeEdited(); err != nil {
 		return nil, err
 	}
+	return b.runAsWritten(l)
+}
+
+// runAsWritten is run for a caller that has written all edits.
+func (b *builder) runAsWritten(l *layer) ([]*yaml.RNode, error) {
 	if b.customSchema {
 		defer schema.own()()
 	} else {
