@@ -29,8 +29,12 @@ esac
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
+# No cluster is read, not even the one that the runner is in.
+export KUBECONFIG=/dev/null
+unset KUBERNETES_SERVICE_HOST
+
 status=0
-KUBECONFIG=/dev/null bindery run --file "$pipeline" --source "$source" --dry-run --no-decrypt \
+bindery run --file "$pipeline" --source "$source" --dry-run --no-decrypt \
   >"$work/changes" 2>"$work/problems" || status=$?
 
 # A line that could close the code block is indented until it cannot. A carriage

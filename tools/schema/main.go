@@ -46,7 +46,8 @@ func run(files []string) error {
 			kinds[apiVersion] = append(kinds[apiVersion], kind)
 			root.Definitions[name] = object(kind, *version.Schema.OpenAPIV3Schema)
 			root.AllOf = append(root.AllOf, &schema{
-				If:   having(map[string]*schema{"apiVersion": {Const: apiVersion}, "kind": {Const: kind}}),
+				// While completing, yaml-language-server lets Service match a const of ServiceClass.
+				If:   having(map[string]*schema{"apiVersion": {Const: apiVersion}, "kind": {Type: "string", Pattern: "^" + kind + "$"}}),
 				Then: &schema{Ref: "#/definitions/" + name},
 			})
 		}
