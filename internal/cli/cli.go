@@ -88,7 +88,11 @@ func newRoot(c *console) *cobra.Command {
 		Use:   "bindery",
 		Short: "Render Claims into per-environment Bindings, and commit them to Git",
 		Long: `Bindery reads a Flux source, decrypts it with SOPS, builds it with kustomize,
-binds developers' Claims to environments and commits the Bindings to Git.
+and commits a Binding for each Claim to Git.
+
+A Claim is a developer's request to run something. A Binding is the version of
+that Claim in one environment. The Pipeline, in bindery.yaml, says which source
+to read and which output repositories to write.
 
 Exit status: 0 done; 1 failed, a retry may help; 2 invalid input, a retry will
 not; 3 a check said no.`,

@@ -15,8 +15,9 @@ func newPromote(c *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "promote [COMPONENT...] --from ENV --to ENV",
 		Short: "Copy Bindings to the next environment",
-		Long: `Promote copies committed Bindings, not today's Claims, along an edge of the
-DeploymentPipeline, in one commit. It needs the outputs alone: no source, no key.
+		Long: `Promote copies committed Bindings, not today's Claims, along one step (an edge)
+of the DeploymentPipeline, in one commit. It needs the outputs alone: no source,
+no key.
 
 COMPONENT is a component, a Claim, or KIND/CLAIM. A standalone API is promoted
 under its own name.

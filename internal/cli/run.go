@@ -14,9 +14,10 @@ func newRun(c *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run",
 		Short: "Take the source through every stage, and commit the result",
-		Long: `Run fetches the Pipeline's source, decrypts and builds it, binds its Claims to
-the entry environment, and commits what changed. It checks everything before
-its first write, and a run with nothing to do writes nothing.`,
+		Long: `Run fetches the Pipeline's source, decrypts and builds it, syncs secrets, issues
+certificates, and commits a Binding of each Claim for the first environment, the
+entry environment. It checks everything before its first write, and a run with
+nothing to do writes nothing.`,
 		Example: `  # Run ./bindery.yaml
   bindery run
 
