@@ -37,7 +37,7 @@ test:
 # The race detector compiles everything again, so it gets the packages whose
 # goroutines share state, and which do not bring the cloud SDKs with them.
 race:
-	go test -race ./renderers/kustomize ./internal/leak
+	go test -race ./renderers/kustomize ./internal/leak ./internal/parallel
 
 # The tests build the program themselves, which Go's test cache cannot see.
 # Three at once keep two cores busy; more starve the servers.

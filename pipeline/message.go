@@ -22,6 +22,9 @@ func message(subject string, files []FileChange) string {
 	lines := map[string][]string{}
 	var names, actions []string
 	for _, file := range files {
+		if !strings.Contains(file.Path, "/bindings/") {
+			continue // the pattern is slow to say no
+		}
 		if match := bindingFile.FindStringSubmatch(file.Path); match != nil {
 			lines[match[1]] = append(lines[match[1]], fmt.Sprintf("  %s %s/%s", file.Action, match[2], match[3]))
 			names, actions = append(names, match[3]), append(actions, file.Action)

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
@@ -25,6 +26,8 @@ type Catalog struct {
 	objects   map[key]api.Object
 	sorted    []api.Object
 	overrides map[Component][]*bindery.BindingOverride
+	// builtIns holds the defaults that were asked for, by Ref. Each Binding asks for several, many times.
+	builtIns sync.Map
 }
 
 type key struct{ kind, organization, name string }
@@ -83,12 +86,21 @@ func (c *Catalog) Objects() []api.Object { return c.sorted }
 // Defined returns the object that ref names, never a built-in default, or nil.
 func (c *Catalog) Defined(ref api.Ref) api.Object { return c.objects[keyOf(ref)] }
 
-// Find returns the object that ref names, its built-in default, or nil.
+// Find returns the object that ref names, its built-in default, or nil. Callers
+// share it, and must not change it.
 func (c *Catalog) Find(ref api.Ref) api.Object {
 	if o := c.Defined(ref); o != nil {
 		return o
 	}
-	return builtIn(ref)
+	found, known := c.builtIns.Load(ref)
+	if !known {
+		o := builtIn(ref)
+		if o == nil {
+			return nil
+		}
+		found, _ = c.builtIns.LoadOrStore(ref, o)
+	}
+	return found.(api.Object)
 }
 
 // Get is Find for a kind known at compile time.

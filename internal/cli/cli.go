@@ -110,7 +110,7 @@ not; 3 a check said no.`,
 			c.started = true
 			// These two live long, or under a memory limit of their own.
 			if name := command.Name(); name != "controller" && name != "probe-worker" {
-				collectLess(command.Context())
+				paceCollector(command.Context())
 			}
 			return run(command, args)
 		}

@@ -8,21 +8,28 @@ import (
 	"runtime/metrics"
 )
 
-// heapRoom is how much garbage a command may pile up between two collections.
-const heapRoom = 128 << 20
+const (
+	// heapRoom is the least garbage that may pile up between two collections.
+	// The many collections of a small heap took a quarter of a run's CPU time.
+	heapRoom = 128 << 20
+	// smallestHeap is the runtime's least goal, which its percentage scales too.
+	smallestHeap = 4 << 20
+	// memoryAim is a soft limit, which gives way to a heap that needs more. By
+	// default a heap doubles, which took 10,000 components past 2 GiB.
+	memoryAim = 1536 << 20
+)
 
-// collectLess spares a short command the many collections of a small heap, which
-// took a quarter of its CPU time. A heap larger than heapRoom is collected as
-// by default, so the price is at most that much memory. It lasts until ctx ends,
-// and does nothing for a user who has set GOGC or GOMEMLIMIT.
-func collectLess(ctx context.Context) {
-	const smallestHeap = 4 << 20 // the runtime's, which the percentage scales too
+// paceCollector fits the garbage collector to the size of the heap, until ctx
+// ends. It does nothing for a user who has set GOGC or GOMEMLIMIT.
+func paceCollector(ctx context.Context) {
 	if ctx.Err() != nil || os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(100, int(100*heapRoom/max(live[0].Value.Uint64(), smallestHeap))))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := int64(sample[0].Value.Uint64())
+	debug.SetGCPercent(max(100, int(100*heapRoom/max(live, smallestHeap))))
+	debug.SetMemoryLimit(max(memoryAim, live*3/2))
 	// The next collection finds this pointer unreachable, and so calls again.
-	runtime.AddCleanup(new(*byte), collectLess, ctx)
+	runtime.AddCleanup(new(*byte), paceCollector, ctx)
 }

@@ -48,6 +48,28 @@ func dropUnset(value any) {
 	}
 }
 
+// Tight moves the result of Unstructured into maps of its own size. The converter
+// leaves room for every field of a struct, which counts where many objects are kept.
+func Tight(fields map[string]any) map[string]any {
+	tight := make(map[string]any, len(fields))
+	for key, value := range fields {
+		tight[key] = tightValue(value)
+	}
+	return tight
+}
+
+func tightValue(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		return Tight(value)
+	case []any:
+		for i, item := range value {
+			value[i] = tightValue(item)
+		}
+	}
+	return value
+}
+
 // Encode returns an object as one YAML document with sorted keys. It takes
 // what Unstructured takes, or its result.
 func Encode(object any) []byte {

@@ -103,10 +103,10 @@ func isBlock(value any) bool {
 	return len(fields)+len(items) > 0
 }
 
-// isPlain reports whether text surely needs no quotes: it has no mark of YAML's,
-// and is a word, a path or a quantity such as 100m or 64Mi.
+// isPlain reports whether text surely needs no quotes: it has no space or last
+// colon, and is a word, a path or a quantity such as 100m or 64Mi.
 func isPlain(text string) bool {
-	if text == "" || !isASCIILine(text) || strings.ContainsAny(text, " #") || strings.HasSuffix(text, ":") {
+	if text == "" || !isASCIILine(text) || strings.Contains(text, " ") || strings.HasSuffix(text, ":") {
 		return false
 	}
 	switch strings.TrimLeft(text, "0123456789") {
@@ -123,7 +123,12 @@ func isPlain(text string) bool {
 }
 
 func isASCIILine(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // sortsByBytes reports whether go-yaml, too, surely puts a before b. It compares

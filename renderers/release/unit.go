@@ -155,7 +155,7 @@ func (u *unit) convert() Release {
 	labels, digest := u.Selector(), map[string]string{DigestAnnotation: u.Digest()}
 	for _, d := range u.documents {
 		d.Labels, d.Annotations = labels, catalog.Merged(d.Annotations, digest)
-		u.objects = append(u.objects, manifest.Unstructured(&d))
+		u.objects = append(u.objects, &unstructured.Unstructured{Object: manifest.Tight(manifest.Unstructured(&d).Object)})
 	}
 	u.documents = nil
 	return Release{Binding: u.object, Namespace: u.NamespaceObject(u.namespace), Objects: u.objects}
