@@ -79,7 +79,12 @@ func TestWhatCrossesParts(t *testing.T) {
 		{"sorted", "sortOptions: {order: legacy}", folders{{"", x}}, whole},
 		{"origins", "buildMetadata: [originAnnotations]", folders{{"", x}}, whole},
 		{"list in a long file", "", folders{{"", "kind: List\nitems: [{apiVersion: v1, kind: Other, metadata: {name: item}}]\n", x, other}}, joined},
-		{"folder of a wrong kind", "", folders{{"kind: Other", x}}, explained},
+		{"duplicate in a file", "", folders{{"", x, x}}, explained},
+		{"kind that is replaced", "", folders{{"namePrefix: a-", x}, {"replacements: [{source: {kind: Pod}, targets: [{select: {kind: Pod}, fieldPaths: [kind]}]}]\nnamespace: default", pod("x")}}, whole},
+		{"folder with odd dots", "", folders{{"bases: [../../a..b/../more/base]", x}}, explained},
+		{"folder with only faulty components", "", folders{{"bases: [../../more/idle]", x}}, whole},
+		{"cycle through a folder met before", "", folders{{"bases: [../../more/base]\nnamePrefix: a-", x}, {"bases: [../../more/base/inner]", other}}, whole},
+		{"folder of a wrong version", "", folders{{"apiVersion: v1", x}}, explained},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			files := map[string]string{
@@ -88,6 +93,10 @@ func TestWhatCrossesParts(t *testing.T) {
 				"more/more.yaml":          other,
 				"more/fields.yaml":        "namespace: [{path: home, create: true}]",
 			}
+			files["more/base/kustomization.yaml"] = "resources: [../more.yaml]"
+			files["more/base/inner/kustomization.yaml"] = "resources: [../../../top/d0]"
+			files["more/idle/kustomization.yaml"] = "components: [../faulty, ../faulty, ../faulty]"
+			files["more/faulty/kustomization.yaml"] = "kind: Component\npatches: [{target: {}, patch: '{}'}]"
 			root := c.root + "\nresources:\n- filler.yaml\n"
 			for i, folder := range c.folders {
 				root += fmt.Sprintf("- d%d\n", i)
