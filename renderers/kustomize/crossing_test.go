@@ -79,7 +79,8 @@ func TestWhatCrossesParts(t *testing.T) {
 		{"sorted", "sortOptions: {order: legacy}", folders{{"", x}}, whole},
 		{"origins", "buildMetadata: [originAnnotations]", folders{{"", x}}, whole},
 		{"list in a long file", "", folders{{"", "kind: List\nitems: [{apiVersion: v1, kind: Other, metadata: {name: item}}]\n", x, other}}, joined},
-		{"duplicate in a file", "", folders{{"", x, x}}, explained},
+		{"duplicate in a file that stays whole", "", folders{{"", x, x, "kind: List\nitems: []\n"}}, explained},
+		{"component that needs an object", "components: [../more/patch]", folders{{"", x}}, whole},
 		{"kind that is replaced", "", folders{{"namePrefix: a-", x}, {"replacements: [{source: {kind: Pod}, targets: [{select: {kind: Pod}, fieldPaths: [kind]}]}]\nnamespace: default", pod("x")}}, whole},
 		{"folder with odd dots", "", folders{{"bases: [../../a..b/../more/base]", x}}, explained},
 		{"folder with only faulty components", "", folders{{"bases: [../../more/idle]", x}}, whole},
@@ -97,6 +98,7 @@ func TestWhatCrossesParts(t *testing.T) {
 			files["more/base/inner/kustomization.yaml"] = "resources: [../../../top/d0]"
 			files["more/idle/kustomization.yaml"] = "components: [../faulty, ../faulty, ../faulty]"
 			files["more/faulty/kustomization.yaml"] = "kind: Component\npatches: [{target: {}, patch: '{}'}]"
+			files["more/patch/kustomization.yaml"] = "kind: Component\npatches: [{patch: '{apiVersion: v1, kind: ConfigMap, metadata: {name: x}, a: b}'}]"
 			root := c.root + "\nresources:\n- filler.yaml\n"
 			for i, folder := range c.folders {
 				root += fmt.Sprintf("- d%d\n", i)
@@ -112,7 +114,8 @@ func TestWhatCrossesParts(t *testing.T) {
 }
 
 func TestKindsOfReferencesAreKustomizes(t *testing.T) {
-	file, _ := runtime.FuncForPC(reflect.ValueOf(krusty.MakeKustomizer).Pointer()).FileLine(reflect.ValueOf(krusty.MakeKustomizer).Pointer())
+	entry := reflect.ValueOf(krusty.MakeKustomizer).Pointer()
+	file, _ := runtime.FuncForPC(entry).FileLine(entry)
 	source, err := os.ReadFile(filepath.Join(filepath.Dir(file), "../internal/konfig/builtinpluginconsts/namereference.go"))
 	if err != nil {
 		t.Fatal(err)
