@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/locate"
 )
 
 const marker = "# Managed by Bindery pipeline "
@@ -20,9 +21,10 @@ const marker = "# Managed by Bindery pipeline "
 type Owner string
 
 // OwnerOf returns the owner of a file, or "" for a foreign one. A byte order
-// mark and a CRLF line ending make no difference.
+// mark, UTF-16 and a CRLF line ending make no difference.
 func OwnerOf(content []byte) Owner {
-	rest, marked := bytes.CutPrefix(bytes.TrimPrefix(content, []byte("\ufeff")), []byte(marker))
+	const longestLine = 1024 // in UTF-16, with the longest namespace and name
+	rest, marked := bytes.CutPrefix(locate.UTF8(content[:min(len(content), longestLine)]), []byte(marker))
 	if !marked {
 		return ""
 	}

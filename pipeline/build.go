@@ -169,6 +169,9 @@ func (b *built) collect() {
 				continue
 			}
 			b.makers[ref], kept[ref], b.objects = u, object, append(b.objects, object)
+			for _, p := range manifest.CheckSecret(object) {
+				u.Problems.Errorf(ref, p.Field, "%s", p.Message)
+			}
 			if manifest.IsCore(object, "Secret") {
 				b.secrets = append(b.secrets, builtSecret{object, cmp.Or(u.SecretNames[object.GetName()], object.GetName())})
 			}

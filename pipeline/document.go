@@ -30,13 +30,21 @@ func ReadFile(file string) (*bindery.Pipeline, error) {
 	if err != nil {
 		return nil, api.Invalidf("%v", err)
 	}
-	documents, err := manifest.Parse(file, content)
+	objects, err := manifest.Objects(file, content)
 	if err != nil {
 		return nil, err
 	}
-	documents = slices.DeleteFunc(documents, func(d *yaml.RNode) bool {
-		return d.YNode().Kind != yaml.MappingNode || d.GetKind() != "Pipeline" || d.GetApiVersion() != bindery.APIVersion
-	})
+	documents := slices.DeleteFunc(objects, func(node *yaml.RNode) bool { return !catalog.MeansPipeline(node) })
+	var misses api.Problems
+	for _, node := range documents {
+		for _, p := range manifest.CheckKind(node, bindery.APIVersion, "Pipeline") {
+			p.File = file
+			misses = append(misses, p)
+		}
+	}
+	if len(misses) > 0 {
+		return nil, misses
+	}
 	if len(documents) != 1 {
 		message := fmt.Sprintf("holds %d documents with apiVersion: %s and kind: Pipeline, and needs exactly one", len(documents), bindery.APIVersion)
 		return nil, api.Problems{{File: file, Line: 1, Message: message}}

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/gitops"
@@ -197,11 +199,14 @@ func (r *runner) loadFile(s *stored, o storedObject, problems api.Problems) {
 
 // decodeFile reads a file of an output, which holds one object.
 func decodeFile(decoder *catalog.Decoder, content []byte) (api.Object, api.Problems) {
-	documents, err := manifest.Parse("", content)
+	documents, err := manifest.Objects("", content)
 	if problems, ok := errors.AsType[api.Problems](err); ok {
 		return nil, problems
 	}
-	if len(documents) == 1 {
+	if len(documents) == 1 && documents[0].YNode().Kind == yaml.MappingNode {
+		if missing := locate.Require(documents[0].YNode(), "apiVersion", "kind"); missing != nil {
+			return nil, missing
+		}
 		if object, problems := decoder.Decode(documents[0]); object != nil || len(problems) > 0 {
 			return object, problems
 		}
@@ -211,7 +216,7 @@ func decodeFile(decoder *catalog.Decoder, content []byte) (api.Object, api.Probl
 
 // located gives a problem of the object its place in the output.
 func (o storedObject) located(p api.Problem) api.Problem {
-	if documents, err := manifest.Parse("", o.content); err == nil && len(documents) > 0 && p.Line == 0 {
+	if documents, err := manifest.Objects("", o.content); err == nil && len(documents) > 0 && p.Line == 0 {
 		p.Line = locate.Line(documents[0].YNode(), p.Field)
 	}
 	p.File = o.branch.show(o.file)

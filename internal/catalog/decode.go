@@ -78,10 +78,15 @@ func (d *Decoder) recognize(node *yaml.RNode, ref api.Ref) (name string, problem
 		}
 		return ref.Kind, nil
 	case isKnown && (resemblesOurGroup(apiVersion) || !strings.Contains(apiVersion, "/") && (spec("owner") || ref.Kind != Service)):
-		problems.Errorf(ref, "apiVersion", "%s is not the version of a %s that Bindery reads; use %s/%s", apiVersion, ref.Kind, known.group, version)
-		return ref.Kind, problems
-	case ref.Kind == "Pipeline" && ref.Group == bindery.Group, ref.Kind == "GitCommitRequest" && ref.Group == openchoreo.Group, !resemblesOurGroup(apiVersion):
+		return ref.Kind, checkKind(node, ref, known.group, ref.Kind)
+	case ref.Kind == "Pipeline" && ref.Group == bindery.Group, ref.Kind == "GitCommitRequest" && ref.Group == openchoreo.Group:
 		return "", nil
+	case !resemblesOurGroup(apiVersion):
+		return d.recognizeAstray(node, ref)
+	case manifest.Resembles(ref.Kind, "Pipeline"):
+		return "", checkKind(node, ref, bindery.Group, "Pipeline")
+	case manifest.Resembles(ref.Kind, "GitCommitRequest"):
+		return "", checkKind(node, ref, openchoreo.Group, "GitCommitRequest")
 	}
 	switch ref.Kind {
 	case "Build", "BuildV2", "BuildPlane", "Workflow", "WorkflowRun", "ComponentWorkflow", "ComponentWorkflowRun":
@@ -102,6 +107,47 @@ func (d *Decoder) recognize(node *yaml.RNode, ref api.Ref) (name string, problem
 	return name, problems
 }
 
+// recognizeAstray is recognize for an object whose group is not like ours.
+func (d *Decoder) recognizeAstray(node *yaml.RNode, ref api.Ref) (name string, problems api.Problems) {
+	const certManager = "cert-manager.io"
+	if strings.EqualFold(ref.Group, certManager) {
+		if meant := manifest.Closest(ref.Kind, []string{"Certificate", "Issuer", "ClusterIssuer"}); meant != "" && meant != ref.Kind {
+			problems.Errorf(ref, "kind", "unknown kind; did you mean %q?", meant)
+		}
+		return "", problems
+	}
+	// No other API names an owner in this way, and of our kinds the core group has only Service.
+	project, _ := node.Pipe(yaml.Lookup("spec", "owner", "projectName"))
+	if project == nil && (ref.Group != "" || ref.Kind == Service) {
+		return "", nil
+	}
+	if name = manifest.Closest(ref.Kind, slices.Sorted(maps.Keys(d.kinds))); name == "" || name == Service && project == nil {
+		return "", nil
+	}
+	return name, checkKind(node, ref, d.kinds[name].group, name)
+}
+
+func checkKind(node *yaml.RNode, ref api.Ref, group, kind string) api.Problems {
+	problems := manifest.CheckKind(node, group+"/"+version, kind)
+	for i := range problems {
+		problems[i].Object = ref
+	}
+	return problems
+}
+
+// MeansPipeline reports whether node is a Pipeline of Bindery's, or a near miss of one.
+func MeansPipeline(node *yaml.RNode) bool {
+	if node.YNode().Kind != yaml.MappingNode {
+		return false
+	}
+	apiVersion, kind := node.GetApiVersion(), node.GetKind()
+	source, _ := node.Pipe(yaml.Lookup("spec", "source"))
+	if kind == "" {
+		return source != nil || strings.HasPrefix(apiVersion, bindery.Group)
+	}
+	return manifest.Resembles(kind, "Pipeline") && (resemblesOurGroup(apiVersion) || !strings.Contains(apiVersion, "/"))
+}
+
 // isSingleContainer tells the container of OpenChoreo 1.x from a typo of containers.
 func isSingleContainer(workload *yaml.RNode) bool {
 	image, _ := workload.Pipe(yaml.Lookup("spec", "container", "image"))
@@ -110,7 +156,8 @@ func isSingleContainer(workload *yaml.RNode) bool {
 
 func resemblesOurGroup(apiVersion string) bool {
 	group, _, _ := strings.Cut(strings.ToLower(apiVersion), "/")
-	return strings.Contains(group, "choreo") || strings.HasPrefix(group, "bindery") ||
-		manifest.Closest(group, []string{openchoreo.Group}) != "" ||
-		strings.HasSuffix(group, ".dev") && manifest.Closest(strings.TrimSuffix(group, ".dev"), []string{"bindery"}) != ""
+	name, _, _ := strings.Cut(group, ".")
+	return strings.Contains(group, "choreo") || strings.HasPrefix(group, "bindery") || manifest.Resembles(group, openchoreo.Group) ||
+		strings.HasPrefix(name, "opench") && manifest.Resembles(name, "openchoreo") ||
+		strings.HasSuffix(group, ".dev") && manifest.Resembles(strings.TrimSuffix(group, ".dev"), "bindery")
 }

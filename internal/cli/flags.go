@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,6 +15,15 @@ import (
 )
 
 const defaultFile = "bindery.yaml"
+
+// pipelineIn returns the path of a folder's Pipeline, whose name may end in .yml too.
+func pipelineIn(dir string) string {
+	usual, short := filepath.Join(dir, defaultFile), filepath.Join(dir, "bindery.yml")
+	if !exists(usual) && exists(short) {
+		return short
+	}
+	return usual
+}
 
 // choice is a flag with a fixed set of values, the first being the default.
 type choice struct {
@@ -43,7 +53,7 @@ func addFormatFlag(command *cobra.Command, formats ...string) *choice {
 func addPipelineFlags(command *cobra.Command) *pipeline.Options {
 	opts := &pipeline.Options{Cluster: addKubeconfigFlag(command, "the cluster to read from, if the Pipeline refers to one")}
 	flags := command.Flags()
-	flags.StringVarP(&opts.File, "file", "f", defaultFile, "the file that holds the Pipeline")
+	flags.StringVarP(&opts.File, "file", "f", pipelineIn("."), "the file that holds the Pipeline")
 	flags.BoolVar(&opts.Strict, "strict", false, "turn warnings into errors")
 	cobra.CheckErr(command.MarkFlagFilename("file", "yaml", "yml"))
 	return opts

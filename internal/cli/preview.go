@@ -113,14 +113,14 @@ func (p *previewer) findPipeline(command *cobra.Command, dir string) (*bindery.P
 	if command.Flags().Changed("file") {
 		return pipeline.ReadFile(p.opts.File)
 	}
-	if inside := filepath.Join(dir, defaultFile); exists(inside) {
+	if inside := pipelineIn(dir); exists(inside) {
 		found, err := pipeline.ReadFile(inside)
 		if p.opts.File = inside; err == nil && filepath.IsLocal(found.Spec.Source.Dir) {
 			p.opts.SourceDir = filepath.Join(dir, found.Spec.Source.Dir)
 		}
 		return found, err
 	}
-	if found, err := pipeline.ReadFile(defaultFile); err == nil && sameFile(found.Spec.Source.Dir, dir) {
+	if found, err := pipeline.ReadFile(p.opts.File); err == nil && sameFile(found.Spec.Source.Dir, dir) {
 		return found, nil
 	}
 	p.opts.File = ""

@@ -46,7 +46,7 @@ func (e Entry) Locate(problems api.Problems) api.Problems {
 // Read checks all requests and finds their credentials. The entries are of use
 // only if the problems are warnings. The error is one that a retry may mend.
 func Read(ctx context.Context, in Input) (entries []Entry, problems api.Problems, err error) {
-	documents, err := objects(in.File, in.Content)
+	documents, err := manifest.Objects(in.File, in.Content)
 	if faults, ok := errors.AsType[api.Problems](err); ok {
 		return nil, faults, nil
 	} else if err != nil {
@@ -58,14 +58,23 @@ func Read(ctx context.Context, in Input) (entries []Entry, problems api.Problems
 		fault := func(message string) {
 			problems = append(problems, api.Problem{File: in.File, Line: node.YNode().Line, Message: message})
 		}
+		place := func(faults api.Problems) {
+			for _, p := range faults {
+				p.File = in.File
+				problems = append(problems, p)
+			}
+		}
 		switch {
 		case node.YNode().Kind != yaml.MappingNode:
 			fault("a document must be a GitCommitRequest or a Secret, with apiVersion and kind")
-		case manifest.IsCore(node, "Secret"):
+		case manifest.IsCore(node, "Secret") || manifest.CheckSecret(node) != nil:
+			place(manifest.CheckSecret(node))
 		case isEncrypted(node) && hasCiphertext(node.YNode()):
 			fault("only a Secret's values may be encrypted, so that none is committed in the clear; use sops --encrypted-regex '^(data|stringData)$'")
-		case node.GetKind() != kind || node.GetApiVersion() != openchoreo.APIVersion:
+		case node.GetKind() != "" && !manifest.Resembles(node.GetKind(), kind):
 			fault("a document must be a Secret, or have apiVersion: " + openchoreo.APIVersion + " and kind: " + kind)
+		case node.GetKind() != kind || node.GetApiVersion() != openchoreo.APIVersion:
+			place(manifest.CheckKind(node, openchoreo.APIVersion, kind))
 		default:
 			e, faults := decode(in, node)
 			if slices.ContainsFunc(entries, e.competes) {
@@ -84,16 +93,6 @@ func Read(ctx context.Context, in Input) (entries []Entry, problems api.Problems
 	problems = append(problems, secrets.problems()...)
 	slices.SortStableFunc(problems, func(a, b api.Problem) int { return cmp.Compare(a.Line, b.Line) })
 	return entries, problems, errors.Join(failures...)
-}
-
-func objects(file string, content []byte) (nodes []*yaml.RNode, err error) {
-	documents, err := manifest.Parse(file, content)
-	for _, document := range documents {
-		for _, item := range locate.Items(document.YNode()) {
-			nodes = append(nodes, yaml.NewRNode(item))
-		}
-	}
-	return nodes, err
 }
 
 func decode(in Input, node *yaml.RNode) (Entry, api.Problems) {

@@ -95,7 +95,7 @@ func (s *secrets) decrypt() ([]*yaml.RNode, error) {
 	if err = cmp.Or(err, s.plain.Err()); err != nil {
 		return nil, err
 	}
-	documents, err := objects(s.File, plaintext)
+	documents, err := manifest.Objects(s.File, plaintext)
 	if err != nil || s.plain.Problems().Err() != nil {
 		return nil, api.Invalidf("the Secret cannot be decrypted")
 	}

@@ -25,6 +25,8 @@ type build struct {
 	input    bindery.Build
 	draft    *kustomize.Draft
 	finished *finished
+	// unread warns of the files that a scan passed over.
+	unread api.Problems
 }
 
 type finished struct {
@@ -107,6 +109,7 @@ func (w *Walker) optionsOf(u *Unit) kustomize.Options {
 
 func (b *build) run(ctx context.Context, u *Unit, opts kustomize.Options) (err error) {
 	if b.draft == nil {
+		opts.Skip = b.noteUnread(u.Source.Files, opts.Skip)
 		if b.draft, err = kustomize.Prepare(ctx, u.Source.Plain, opts); err != nil {
 			return err
 		}
@@ -115,7 +118,7 @@ func (b *build) run(ctx context.Context, u *Unit, opts kustomize.Options) (err e
 		b.finished = &finished{u.Build, u.variables, b.draft.Finish(opts)}
 	}
 	u.Result = b.finished.result
-	u.Problems = slices.Clone(u.Problems)
+	u.Problems = slices.Concat(u.Problems, b.unread)
 	return nil
 }
 

@@ -179,7 +179,7 @@ func ReadFile(file string) (found []*Kustomization, problems api.Problems) {
 	if err != nil {
 		return nil, api.Problems{{File: file, Message: fmt.Sprintf("cannot read the Kustomization: %v", errors.Unwrap(err))}}
 	}
-	documents, err := manifest.Parse(file, content)
+	documents, err := manifest.Objects(file, content)
 	if syntax, ok := errors.AsType[api.Problems](err); ok {
 		return nil, syntax
 	}

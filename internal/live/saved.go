@@ -13,9 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/json"
@@ -23,6 +22,8 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/limit"
+	"github.com/bindery-dev/bindery/internal/locate"
+	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
 // Stdin is the path that stands for standard input.
@@ -42,8 +43,8 @@ func ReadSaved(paths []string, stdin io.Reader) (*Saved, error) {
 	note := func(file string, err error) {
 		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 			problems = append(problems, api.Problem{File: file, Message: pathErr.Err.Error()})
-		} else if refusal, ok := errors.AsType[api.Problems](err); ok {
-			problems = append(problems, api.Problem{File: file, Message: refusal[0].Message})
+		} else if faults, ok := errors.AsType[api.Problems](err); ok {
+			problems = append(problems, api.Problem{File: file, Line: faults[0].Line, Message: faults[0].Message})
 		} else if err != nil {
 			problems = append(problems, api.Problem{File: file, Message: err.Error()})
 		}
@@ -88,10 +89,24 @@ func (s *Saved) read(file string, stdin io.Reader) (err error) {
 	}
 	documents, err := decode(content)
 	for _, document := range documents {
-		if fields, _ := document.(map[string]any); fields["kind"] == nil {
+		if fields, _ := document.(map[string]any); fields["kind"] == nil && fields["apiVersion"] == nil {
 			s.loose[strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))] = document
 		} else if err := s.add(&unstructured.Unstructured{Object: fields}); err != nil {
-			return err
+			return placed(err, content)
+		}
+	}
+	return err
+}
+
+// placed gives a line to a fault in the apiVersion or kind of an object.
+func placed(err error, content []byte) error {
+	objects, _ := manifest.Objects("", content) // it is stricter than kubectl, and then err has no line
+	for _, object := range objects {
+		if problems := locate.Require(object.YNode(), "apiVersion", "kind"); problems != nil {
+			return problems
+		}
+		if isLowerCase(object.GetKind()) {
+			return api.Problems{{Line: locate.Line(object.YNode(), "kind"), Message: err.Error()}}
 		}
 	}
 	return err
@@ -100,10 +115,7 @@ func (s *Saved) read(file string, stdin io.Reader) (err error) {
 // decode reads as kubectl does, so the last of two equal keys wins. It tries
 // JSON first, which has escapes that YAML lacks.
 func decode(content []byte) (documents []any, err error) {
-	// PowerShell saves a command's output as UTF-16.
-	if content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content); err != nil {
-		return nil, err
-	}
+	content = locate.UTF8(content)
 	var whole any
 	if json.Unmarshal(content, &whole) == nil {
 		return []any{whole}, nil
@@ -122,7 +134,11 @@ func decode(content []byte) (documents []any, err error) {
 			err = yaml.Unmarshal(text, &document)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("broken YAML in document %d: %w", n, cmp.Or(errors.Unwrap(err), err))
+			line, cause := locate.Document{Line: 1, Text: string(content)}.Explain()
+			if cause == "" { // it parses, and does not fit JSON
+				line, cause = 0, cmp.Or(errors.Unwrap(err), err).Error()
+			}
+			return nil, api.Problems{{Line: line, Message: "invalid YAML: " + cause}}
 		}
 		if document != nil {
 			documents = append(documents, document)
@@ -149,10 +165,16 @@ func (s *Saved) add(object *unstructured.Unstructured) error {
 	if object.GetKind() == "" || object.GetAPIVersion() == "" {
 		return errors.New("holds an object without an apiVersion or a kind; save it with kubectl get -o yaml")
 	}
+	// It would pass for a custom resource, which is healthy if it exists.
+	if kind := object.GetKind(); isLowerCase(kind) {
+		return fmt.Errorf("kind %s begins in lower case, as no kind does; save the object with kubectl get -o yaml", kind)
+	}
 	redact(object)
 	s.objects = append(s.objects, object)
 	return nil
 }
+
+func isLowerCase(kind string) bool { return strings.IndexFunc(kind, unicode.IsLower) == 0 }
 
 // All returns the objects in the order read.
 func (s *Saved) All() []*unstructured.Unstructured { return s.objects }
@@ -171,5 +193,5 @@ func (s *Saved) List(_ context.Context, apiVersion, kind, namespace string) ([]*
 	return objects, nil
 }
 
-// Loose returns the documents that have no kind, by file name without extension.
+// Loose returns the documents that have no apiVersion and no kind, by file name without extension.
 func (s *Saved) Loose() map[string]any { return s.loose }

@@ -16,15 +16,28 @@ var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 // The parser names the line where the enclosing block starts, or none; the line at
 // fault is the first at which the text so far fails in the same way as the whole.
 func (d Document) Explain() (line int, cause string) {
-	lines := strings.SplitAfter(strings.TrimPrefix(d.Text, "\ufeff"), "\n")
+	lines := strings.SplitAfter(plainLines(d.Text), "\n")
 	whole := failure(lines)
 	i := sort.Search(len(lines)-1, func(i int) bool { return failure(lines[:i+1]) == whole })
 	cause = parserPrefix.ReplaceAllString(whole, "")
+	isJSON := strings.HasPrefix(lines[0], "{") // which may have tabs
 	switch text := strings.TrimLeft(lines[i], " "); {
-	case strings.HasPrefix(text, "\t"):
+	case strings.HasPrefix(text, "\t") && !isJSON:
 		cause = "the line is indented with a tab; use spaces"
+	case strings.HasPrefix(text, "\u00a0"):
+		cause = "the line is indented with a no-break space, as text pasted from a web page is; use spaces"
+	case strings.Contains(cause, "UTF-8"), strings.Contains(text, "\x00"):
+		cause = "the line is not UTF-8; save the file as UTF-8"
+	case cause == "found invalid Unicode character escape code":
+		cause = `an escape is half of a character, as in JSON's \ud83d\ude00; write the character itself`
 	case strings.HasPrefix(text, "```"):
 		cause = "the line is a Markdown fence; remove it"
+	case strings.Contains(text, ":\u00a0"):
+		cause = "the line is written with a no-break space after the colon; use a space"
+	case cause == "found unknown escape character" && strings.Contains(text, `\/`):
+		cause = `an escape is JSON's \/, which the YAML parser lacks; write / alone`
+	case strings.HasPrefix(text, "%YAML"):
+		cause = "the line is a %YAML directive; remove it"
 	case cause == "found unexpected end of stream":
 		cause = "a quote is never closed"
 	case cause == "did not find expected key", cause == "did not find expected '-' indicator":

@@ -15,7 +15,8 @@ type Document struct {
 
 // Split cuts a file into documents, so that a broken one spoils no other.
 func Split(content string) []Document {
-	content = strings.ReplaceAll(strings.TrimPrefix(content, "\ufeff"), "\r\n", "\n")
+	// kustomize takes the byte order mark of each of several files that were joined.
+	content = strings.ReplaceAll(plainLines(content), "---\n\ufeff", "---\n")
 	var docs []Document
 	start, startLine, end, line := 0, 1, 0, 1
 	for text := range strings.Lines(content) {

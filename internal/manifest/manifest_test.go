@@ -74,13 +74,13 @@ func TestParse(t *testing.T) {
 	for source, want := range map[string]string{
 		"\ufeffa: b\r\n---\r\n# nothing\r\n---\r\nc: |\r\n  d\r\n": `{"a":"b"}{"c":"d\n"}`,
 		"a: &x {b: 1, c: 2}\nd: {<<: *x, c: 3}\n":                  `{"a":{"b":1,"c":2},"d":{"b":1,"c":3}}`,
-		"a: b\n---\nc: d\ne: f: g\n":                               "f.yaml:4: broken YAML: mapping values are not allowed",
+		"a: b\n---\nc: d\ne: f: g\n":                               "f.yaml:4: invalid YAML: mapping values are not allowed",
 		"a: &x {b: 1}\nd: {<<: [*x, {b: 2, c: *x}]}\n":             `{"a":{"b":1},"d":{"b":1,"c":{"b":1}}}`,
-		"```yaml\na: b\n```\n":                                     "f.yaml:1: broken YAML: the line is a Markdown fence",
-		"\ufeffa: b\r\n---\r\nc:\r\n\td: e\r\n":                    "f.yaml:4: broken YAML: the line is indented with a tab",
-		"a: b\nc: {{ d }}\n":                                       "f.yaml:2: broken YAML: a key is a mapping or a list",
-		"a: {<<: 1}\n":                                             "f.yaml: broken YAML: map merge requires",
-		"a: 1\na: 2\n":                                             `f.yaml:2: broken YAML: mapping key "a" already defined`,
+		"```yaml\na: b\n```\n":                                     "f.yaml:1: invalid YAML: the line is a Markdown fence",
+		"\ufeffa: b\r\n---\r\nc:\r\n\td: e\r\n":                    "f.yaml:4: invalid YAML: the line is indented with a tab",
+		"a: b\nc: {{ d }}\n":                                       "f.yaml:2: invalid YAML: a key is a mapping or a list",
+		"a: {<<: 1}\n":                                             "f.yaml: invalid YAML: map merge requires",
+		"a: 1\na: 2\n":                                             `f.yaml:2: invalid YAML: duplicate key "a", first on line 1`,
 		"a: &x [*x]\n":                                             "f.yaml:1: an alias is inside its own anchor, or values nest deeper than the limit of 500 levels",
 	} {
 		nodes, err := Parse("f.yaml", []byte(source))

@@ -21,6 +21,7 @@ var decodeError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 // Parse returns the documents of a file that hold something, with anchors and
 // merge keys expanded. A syntax error is an api.Problems.
 func Parse(file string, content []byte) ([]*yaml.RNode, error) {
+	content = locate.UTF8(content)
 	if err := limit.YAML(file, content); err != nil {
 		return nil, err
 	}
@@ -42,7 +43,13 @@ func Parse(file string, content []byte) ([]*yaml.RNode, error) {
 		if line, cause := locate.ComplexKey(&node); cause != "" {
 			return nil, broken(file, line, cause)
 		}
-		// Decoding refuses duplicate keys.
+		if problems := locate.DuplicateKeys(&node); problems != nil {
+			for i := range problems {
+				problems[i].File = file
+			}
+			return nil, problems
+		}
+		// Decoding refuses a merge of what is no mapping, and a value that its tag does not fit.
 		if err := node.Decode(new(any)); err != nil {
 			return nil, undecodable(file, err)
 		}
@@ -97,5 +104,5 @@ func undecodable(file string, err error) api.Problems {
 }
 
 func broken(file string, line int, cause string) api.Problems {
-	return api.Problems{{File: file, Line: line, Message: "broken YAML: " + cause}}
+	return api.Problems{{File: file, Line: line, Message: "invalid YAML: " + cause}}
 }

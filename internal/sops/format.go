@@ -15,11 +15,10 @@ import (
 	"github.com/getsops/sops/v3/stores/ini"
 	jsonstore "github.com/getsops/sops/v3/stores/json"
 	yamlstore "github.com/getsops/sops/v3/stores/yaml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/internal/limit"
+	"github.com/bindery-dev/bindery/internal/locate"
 	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
@@ -39,9 +38,12 @@ type part struct {
 
 // load parses content, or returns nil if SOPS did not encrypt it.
 func load(name string, content []byte) (*file, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil || !bytes.Contains(text, []byte(encryptedPrefix)) {
+	text := locate.UTF8(content)
+	if !bytes.Contains(text, []byte(encryptedPrefix)) {
 		return nil, nil
+	}
+	if !bytes.ContainsRune(text, '\n') {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	// In a dotenv file whose lines end as sops ended them, a CR is part of a clear value, and of the MAC.
 	if !hasLine(text, "sops_mac=") || bytes.Contains(text, []byte("]\r\n")) {

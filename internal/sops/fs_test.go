@@ -123,7 +123,7 @@ func TestEditedFiles(t *testing.T) {
 		{"wrong type", "pgp.yaml", "type:str", "type:int", "pgp.yaml: password: cannot decrypt", "password: 0", false},
 		{"data key", "values.yaml", "YWdl", "XXXX", "values.yaml: cannot decrypt: the data key", "port: 0", false},
 		{"metadata", "values.yaml", `lastmodified: "`, `lastmodified: "x`, "values.yaml: sops: cannot decrypt: the metadata", "", false},
-		{"broken YAML", "values.yaml", "ratio:", "\tratio:", "values.yaml:2: broken YAML", "", false},
+		{"invalid YAML", "values.yaml", "ratio:", "\tratio:", "values.yaml:2: invalid YAML", "", false},
 		{"endless alias", "secret.yaml", "name: token", "name: &a [*a]", "secret.yaml:42: an alias is inside its own anchor", "", false},
 		{"broken JSON", "binary.json", `"sops": {`, `"sops": {{`, "binary.json: cannot decrypt: the file", "", false},
 		{"broken dotenv", "app.env.sops", "ZIP=", "canary\nZIP=", "app.env.sops: cannot decrypt: the file", "", false},

@@ -22,6 +22,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/cloud"
+	"github.com/bindery-dev/bindery/internal/locate"
 )
 
 // Keys are the private keys of one run. They are safe for concurrent use.
@@ -100,7 +101,7 @@ func (r *keyring) addAge(text string) error {
 	}
 	var err error
 	found := false
-	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	for i, line := range strings.Split(string(locate.UTF8([]byte(text))), "\n") {
 		line, _, _ = strings.Cut(line, "#")
 		for _, word := range strings.Fields(line) {
 			found = true

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/locate"
 )
 
 // buildRest builds top. kustomize stops at its first error, so each time that it
@@ -35,12 +36,12 @@ func (b *builder) buildRest(top *layer) []*yaml.RNode {
 
 // isMalformed finds what kustomize lets through and Kubernetes does not.
 func isMalformed(object *yaml.RNode) bool {
-	return len(checkKeys(object.YNode())) > 0 || len(checkObject(object.YNode())) > 0
+	return len(locate.DuplicateKeys(object.YNode())) > 0 || len(checkObject(object.YNode())) > 0
 }
 
 // reportMalformed reports the faults of an object whose files have none.
 func (b *builder) reportMalformed(object *yaml.RNode) bool {
-	problems := append(checkKeys(object.YNode()), checkObject(object.YNode())...)
+	problems := append(locate.DuplicateKeys(object.YNode()), checkObject(object.YNode())...)
 	for _, p := range problems {
 		b.reportAt(api.Problem{Object: refOf(object.YNode())}, "once built: %s", p.Message)
 	}

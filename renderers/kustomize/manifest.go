@@ -79,14 +79,11 @@ func checkObject(node *yaml.Node) (problems api.Problems) {
 	if node.Kind != yaml.MappingNode {
 		return api.Problems{{Line: node.Line, Message: "not a Kubernetes object: expected a mapping with apiVersion, kind and metadata.name"}}
 	}
-	var missing []string
-	for _, field := range [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}} {
-		if scalar(node, field...) == "" {
-			missing = append(missing, strings.Join(field, "."))
-		}
+	if strings.EqualFold(scalar(node, "kind"), "List") && scalar(node, "apiVersion") == "v1" {
+		return api.Problems{{Line: node.Line, Message: "this list is not read as one; write kind: List and items, in that letter case"}}
 	}
-	if len(missing) > 0 {
-		return api.Problems{{Line: node.Line, Message: "not a Kubernetes object: it has no " + strings.Join(missing, " or ")}}
+	if missing := locate.Require(node, "apiVersion", "kind", "metadata.name"); missing != nil {
+		return missing
 	}
 	visitMappings(node, func(mapping *yaml.Node) {
 		for i := 0; i+1 < len(mapping.Content); i += 2 {

@@ -10,7 +10,7 @@ func TestProblems(t *testing.T) {
 		files               files
 		options, rest, want string
 	}{
-		"broken YAML": {
+		"invalid YAML": {
 			files: files{
 				"a.yaml": cm("a") + "---\n" + cm("tab") + "data:\n\tk: v\n---\n" + cm("b"),
 				"b.yaml": strings.ReplaceAll(cm("twice")+"data:\n  k: v\n  k: w\n", "\n", "\r\n"),

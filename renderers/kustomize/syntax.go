@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -69,7 +68,7 @@ func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
 	if line, cause := locate.ComplexKey(node); cause != "" {
 		return nil, api.Problems{{Line: line, Message: "invalid YAML: " + cause}}
 	}
-	if problems := checkKeys(node); len(problems) > 0 {
+	if problems := locate.DuplicateKeys(node); len(problems) > 0 {
 		return nil, problems
 	}
 	expanded := yaml.NewRNode(node)
@@ -77,23 +76,6 @@ func parseDocument(doc locate.Document) (*yaml.Node, api.Problems) {
 		return nil, api.Problems{{Line: node.Line, Message: "invalid YAML: " + innermost(err.Error())}}
 	}
 	return expanded.YNode(), nil
-}
-
-// checkKeys finds the repeated keys below node.
-func checkKeys(node *yaml.Node) (problems api.Problems) {
-	visitMappings(node, func(mapping *yaml.Node) {
-		first := make(map[string]int, len(mapping.Content)/2)
-		for i := 0; i < len(mapping.Content); i += 2 {
-			key := mapping.Content[i]
-			if line, seen := first[key.Value]; seen {
-				problems = append(problems, api.Problem{Line: key.Line, Message: fmt.Sprintf(
-					"invalid YAML: duplicate key %q, first on line %d; remove one", key.Value, line)})
-			} else {
-				first[key.Value] = key.Line
-			}
-		}
-	})
-	return problems
 }
 
 func visitMappings(node *yaml.Node, visit func(*yaml.Node)) {

@@ -3,6 +3,7 @@ package files
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bindery-dev/bindery/config/api"
 )
@@ -53,6 +54,9 @@ func parseDotenv(text string) ([]entry, api.Problems) {
 				problems = append(problems, api.Problem{Line: line, Warning: true,
 					Message: "an escape outside quotes stays as typed; put the value in double quotes for line breaks, or in single quotes to keep it"})
 			}
+		}
+		if !utf8.ValidString(e.value) {
+			return fail("the line is not UTF-8; save the file as UTF-8")
 		}
 		e.lastLine = line
 		entries, text = append(entries, e), rest

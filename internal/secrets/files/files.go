@@ -13,10 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/bindery-dev/bindery/config/api"
+	"github.com/bindery-dev/bindery/internal/locate"
 )
 
 // Service is what one service's files hold for one environment.
@@ -97,8 +95,8 @@ func (f folder) read(source fs.FS) (Service, api.Problems, error) {
 }
 
 func parse(base string, content []byte) ([]entry, api.Problems) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil || slices.Contains(decoded, 0) {
+	decoded := locate.UTF8(content)
+	if slices.Contains(decoded, 0) {
 		return nil, api.Problems{{Message: "the file is not text; save it as UTF-8"}}
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decoded))

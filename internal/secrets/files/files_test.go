@@ -86,13 +86,13 @@ func TestFaultsAreLocatedAndNotQuoted(t *testing.T) {
 		{envFile, "canary=1\nexport canary=2\n", ":2: this key comes to the same name as the one on line 1"},
 		{envFile, "A=ENC[AES256_GCM,data:canary,iv:a]\n", "not decrypted"},
 		{envFile, `A=canary\n`, ":1: an escape outside quotes"},
-		{yamlFile, "a: *canary\n", "broken YAML"},
-		{yamlFile, "a: !!int canary\n", "broken YAML"},
+		{yamlFile, "a: *canary\n", "invalid YAML"},
+		{yamlFile, "a: !!int canary\n", "invalid YAML"},
 		{yamlFile, "a: !canary\n", ":1: the value begins with !"},
-		{yamlFile, "a: canary\na: canary\n", ":2: the mapping has this key already"},
+		{yamlFile, "a: canary\na: canary\n", ":2: invalid YAML: duplicate key, first on line 1"},
 		{yamlFile, "a.b: canary\na:\n  b: canary\n", ":3: this key comes to the same name as the one on line 1"},
 		{yamlFile, "A=canary\n", ":1: the document is not a mapping"},
-		{propertiesFile, "a=1\nb=\\ucanary\n", ":2: broken properties"},
+		{propertiesFile, "a=1\nb=\\ucanary\n", ":2: invalid properties"},
 	} {
 		_, problems, err := Read(tree(map[string]string{prod + test.base: test.content}), "apps", "prod")
 		if got := problems.Error(); err != nil || !strings.HasPrefix(got, prod+test.base) || !strings.Contains(got, test.want) || strings.Contains(got, "canary") {

@@ -35,7 +35,7 @@ func parseProperties(text string) (string, api.Problems) {
 	loaded, err := loader.LoadBytes([]byte(text))
 	if err != nil {
 		// The rest of the library's error can quote the file.
-		problem := api.Problem{Message: `broken properties; give each value a key, and write a backslash as \\`}
+		problem := api.Problem{Message: `invalid properties; give each value a key, and write a backslash as \\`}
 		_, _ = fmt.Sscanf(err.Error(), "properties: Line %d:", &problem.Line)
 		return "", api.Problems{problem}
 	}

@@ -3,6 +3,7 @@ package files
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,15 +31,22 @@ func parseYAML(text string) ([]entry, api.Problems) {
 	return f.entries, f.problems
 }
 
-// withoutQuotation keeps only the line of a parser's error, whose text can
-// hold a value, such as a password that begins with * and is taken for an alias.
+var (
+	// harmless matches the causes that are known to quote nothing.
+	harmless     = regexp.MustCompile(`^invalid YAML: (the line is|a quote is|an escape is|a key is) `)
+	duplicateKey = regexp.MustCompile(`^(invalid YAML: duplicate key) ".*"(, first on line \d+; remove one)$`)
+)
+
+// withoutQuotation takes out of a parser's error whatever can hold a value,
+// such as a password that begins with * and is taken for an alias.
 func withoutQuotation(err error) api.Problem {
-	problem := api.Problem{Message: "broken YAML; check the indentation, and put in quotes each value that begins with a sign such as * & ! @ % or holds a colon"}
+	problem := api.Problem{Message: "invalid YAML: check the indentation, and put in quotes each value that begins with a sign such as * & ! @ % or holds a colon"}
 	if found, ok := errors.AsType[api.Problems](err); ok {
-		if problem.Line = found[0].Line; strings.Contains(found[0].Message, "already defined") {
-			problem.Message = "the mapping has this key already; remove or rename one"
-		} else if !strings.HasPrefix(found[0].Message, "broken YAML") && strings.Contains(found[0].Message, "the limit of") {
-			problem.Message = found[0].Message
+		problem.Line = found[0].Line
+		if message := found[0].Message; harmless.MatchString(message) || duplicateKey.MatchString(message) {
+			problem.Message = duplicateKey.ReplaceAllString(message, "$1$2")
+		} else if !strings.HasPrefix(message, "invalid YAML") && strings.Contains(message, "the limit of") {
+			problem.Message = message
 		}
 	}
 	return problem
