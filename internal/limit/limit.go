@@ -62,6 +62,14 @@ const (
 	PatchCopies     = 256 << 10
 )
 
+// The limits of a constraint's rule.
+const (
+	Rule      = 4096
+	RuleLoops = 3
+	// RuleCost bounds the estimate of the values that it makes.
+	RuleCost = 200_000
+)
+
 // Template bounds a Go template, and each text that it makes.
 const Template = 64 << 10
 

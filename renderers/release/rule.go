@@ -31,6 +31,9 @@ func (r *rules) compile(rule string) (cue.Value, error) {
 	if value, ok := r.compiled[rule]; ok {
 		return value, nil
 	}
+	if err := checkCost(rule); err != nil {
+		return cue.Value{}, err
+	}
 	if r.context == nil {
 		r.context, r.compiled = cuecontext.New(), map[string]cue.Value{}
 	}
