@@ -16,7 +16,7 @@ micromamba create -q -y -p '$(CURDIR)/$(@D)' --override-channels -c conda-forge 
 touch $@
 endef
 
-.PHONY: build generate check-generated demo test race bench e2e lint clean
+.PHONY: build generate check-generated demo test race fuzz bench e2e lint clean
 
 build:
 	go build -o bin/bindery .
@@ -38,6 +38,13 @@ test:
 # goroutines share state, and which do not bring the cloud SDKs with them.
 race:
 	go test -race ./renderers/kustomize ./internal/leak ./internal/parallel
+
+# Runs each fuzz test in turn. Their seeds and findings also run in make test.
+FUZZTIME ?= 15s
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*' -- '*_fuzz_test.go' | while IFS=': ' read -r file _ name; do \
+		go test "./$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s || exit; \
+	done
 
 # The tests build the program themselves, which Go's test cache cannot see.
 # Three at once keep two cores busy; more starve the servers.

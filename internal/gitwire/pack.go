@@ -3,6 +3,7 @@ package gitwire
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"io"
 
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -22,14 +23,16 @@ type checkedPack struct {
 	passed, checked int64
 	left            uint32
 	size            int64
-	// err is io.EOF once the whole pack is checked.
-	err error
+	whole           bool
+	err             error
 }
 
 func checkPack(r io.Reader) *checkedPack {
 	p := &checkedPack{}
 	p.scanner = packfile.NewScanner(io.TeeReader(r, &p.held))
-	if _, p.left, p.err = p.scanner.Header(); p.err == nil && p.left > limit.GitObjects {
+	if _, p.left, p.err = p.scanner.Header(); errors.Is(p.err, io.EOF) {
+		p.err = io.ErrUnexpectedEOF
+	} else if p.err == nil && p.left > limit.GitObjects {
 		p.err = api.Invalidf("the fetch has more than the limit of %d objects; %s", limit.GitObjects, makeSmaller)
 	}
 	return p
@@ -42,7 +45,11 @@ func (p *checkedPack) Read(into []byte) (int, error) {
 		if p.err != nil {
 			return 0, p.err
 		}
-		p.err = p.next()
+		if p.err = p.next(); errors.Is(p.err, io.EOF) {
+			p.err = io.ErrUnexpectedEOF
+		} else if p.err == nil && p.whole {
+			p.err = io.EOF
+		}
 	}
 	n, _ := p.held.Read(into[:min(int64(len(into)), p.checked-p.passed)])
 	p.passed += int64(n)
@@ -54,8 +61,8 @@ func (p *checkedPack) next() error {
 		if _, err := p.scanner.Checksum(); err != nil {
 			return err
 		}
-		p.checked = p.passed + int64(p.held.Len())
-		return io.EOF
+		p.checked, p.whole = p.passed+int64(p.held.Len()), true
+		return nil
 	}
 	p.left--
 	header, err := p.scanner.NextObjectHeader()
