@@ -48,6 +48,7 @@ func (r *runner) openSources(ctx context.Context, tree *built) (*sources, error)
 	if s.keys, err = r.keys(ctx, tree); err != nil {
 		return nil, err
 	}
+	s.keys.Until(ctx)
 	own := follow.NewTree(tree.source.files, tree.source.folder)
 	s.main = s.open(view{tree: own}, s.keys)
 	r.guard = s.main.Plain.Guard()
@@ -162,6 +163,7 @@ func (s *sources) Open(ctx context.Context, k *follow.Kustomization) (*follow.So
 	if err != nil {
 		return nil, err
 	}
+	keys.Until(ctx)
 	return s.open(v, keys), nil
 }
 

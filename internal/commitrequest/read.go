@@ -14,6 +14,7 @@ import (
 	"github.com/bindery-dev/bindery/internal/cluster"
 	"github.com/bindery-dev/bindery/internal/locate"
 	"github.com/bindery-dev/bindery/internal/manifest"
+	"github.com/bindery-dev/bindery/internal/sops"
 )
 
 // Input is a stream of GitCommitRequests and their Secrets.
@@ -52,7 +53,8 @@ func Read(ctx context.Context, in Input) (entries []Entry, problems api.Problems
 	} else if err != nil {
 		return nil, nil, err
 	}
-	secrets := &secrets{Input: in, documents: documents}
+	secrets := &secrets{Input: in, documents: documents, keys: sops.AmbientKeys()}
+	secrets.keys.Until(ctx)
 	var failures []error
 	for _, node := range documents {
 		fault := func(message string) {

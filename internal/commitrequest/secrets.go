@@ -20,6 +20,7 @@ import (
 // secrets finds Secrets in an input, and then in the cluster.
 type secrets struct {
 	Input
+	keys      *sops.Keys
 	documents []*yaml.RNode
 	// plain is nil until an encrypted Secret is needed.
 	plain *sops.FS
@@ -89,7 +90,7 @@ func (s *secrets) find(ctx context.Context, namespace, name string) (map[string]
 func (s *secrets) decrypt() ([]*yaml.RNode, error) {
 	const name = "input.yaml"
 	if s.plain == nil {
-		s.plain = sops.NewFS(fstest.MapFS{name: {Data: s.Content}}, sops.AmbientKeys())
+		s.plain = sops.NewFS(fstest.MapFS{name: {Data: s.Content}}, s.keys)
 	}
 	plaintext, err := s.plain.ReadFile(name)
 	if err = cmp.Or(err, s.plain.Err()); err != nil {

@@ -4,9 +4,11 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +51,31 @@ func TestStalledServerTimesOut(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(err), "timed out") {
 			t.Errorf("%s: got %v", url, err)
 		}
+	}
+}
+
+func TestStallInAPackTimesOut(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			w.Header().Set("Content-Type", "application/x-git-upload-pack-advertisement")
+			ref := strings.Repeat("1", 40) + " refs/heads/main\x00ofs-delta\n"
+			_, _ = fmt.Fprintf(w, "001e# service=git-upload-pack\n0000%04x%s0000", len(ref)+4, ref)
+			return
+		}
+		_, _ = io.Copy(io.Discard, r.Body)
+		_, _ = io.WriteString(w, "0008NAK\nPACK\x00\x00\x00\x02\x00\x00\x00\x01")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	s, err := Open(t.Context(), Target{URL: server.URL + "/x", Patience: time.Minute}, UploadPack)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	s.patience = 100 * time.Millisecond
+	if _, _, err := s.Fetch(Query{Wants: slices.Collect(maps.Values(s.Refs.References))}); !strings.Contains(fmt.Sprint(err), "timed out") {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,7 +1,6 @@
 package sops
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -98,7 +97,7 @@ func (a *ambient) unwrapLocal(key keys.MasterKey) ([]byte, error) {
 		a.age[key.Recipient].EncryptedKey = key.EncryptedKey
 		dataKey, err = a.age[key.Recipient].Decrypt()
 	case *pgp.MasterKey:
-		ctx, cancel := context.WithTimeout(context.Background(), gpgTimeout)
+		ctx, cancel := a.within(gpgTimeout)
 		defer cancel()
 		dataKey, err = key.DecryptContext(ctx)
 	}

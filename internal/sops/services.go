@@ -1,6 +1,7 @@
 package sops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
@@ -29,6 +30,23 @@ type services struct {
 	// failed has the error of each key whose service is away or denies access,
 	// so that other files do not ask again.
 	failed sync.Map
+	// run, if set, ends what is being asked. Files are read with no context of their own.
+	run context.Context
+}
+
+// Until makes each request to a key service or to GnuPG end with ctx. Call it
+// before the keys are used. k may be nil.
+func (k *Keys) Until(ctx context.Context) {
+	if k == nil {
+		return
+	}
+	if k.credentials.run = ctx; k.ambient != nil {
+		k.ambient.run = ctx
+	}
+}
+
+func (s *services) within(timeout time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(cmp.Or(s.run, context.Background()), timeout)
 }
 
 func (s *services) unwrapRemote(key keys.MasterKey) ([]byte, error) {
@@ -62,7 +80,7 @@ func (s *services) ask(key keys.MasterKey, decrypt func(context.Context) ([]byte
 	if known, ok := s.failed.Load(describe(key)); ok {
 		return nil, known.(error)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), serviceTimeout)
+	ctx, cancel := s.within(serviceTimeout)
 	defer cancel()
 	dataKey, err := decrypt(ctx)
 	if err == nil {
