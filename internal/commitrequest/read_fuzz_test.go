@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/bindery-dev/bindery/internal/manifest"
 )
 
 // A request that is accepted writes only inside its repository.
@@ -14,7 +16,7 @@ func FuzzDecode(f *testing.F) {
 		f.Add(head + seed)
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		documents, _ := objects("f.yaml", []byte(content))
+		documents, _ := manifest.Objects("f.yaml", []byte(content))
 		for _, node := range documents {
 			if node.YNode().Tag != "!!map" {
 				continue
