@@ -17,6 +17,7 @@ import (
 
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/gittest"
+	"github.com/bindery-dev/bindery/internal/gitwire"
 )
 
 // try connects with some credentials replaced, or removed where the value is "".
@@ -65,7 +66,7 @@ func TestAddresses(t *testing.T) {
 		{"https://user:se@cr/et@host/x?token=secret", "https://host/x", false},
 	} {
 		equal(t, gitops.Remote{URL: c.url}.String(), c.shown)
-		equal(t, gitops.IsLocal(c.url), c.local)
+		equal(t, gitwire.IsLocal(c.url), c.local)
 	}
 	for _, url := range []string{
 		"", "https://user:hunter2%zz@127.0.0.1/x", "https://user:1/hunter2@127.0.0.1/x", "https://127.0.0.1/x?token=hunter2",

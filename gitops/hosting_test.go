@@ -8,6 +8,7 @@ import (
 
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/gittest"
+	"github.com/bindery-dev/bindery/internal/gitwire"
 )
 
 func TestGitHubApp(t *testing.T) {
@@ -24,7 +25,7 @@ func TestGitHubApp(t *testing.T) {
 	}
 	equal(t, f.push(write("a", "1")), f.git("rev-parse", "main"))
 	equal(t, app.Issued.Load(), 1)
-	equal(t, must(f.Token(t.Context()))(t), gittest.Password)
+	equal(t, must(wire(f.Remote).Token(t.Context()))(t), gittest.Password)
 
 	byOwner := func(owner string) error {
 		return f.try(map[string]string{"githubAppInstallationID": "", "githubAppInstallationOwner": owner})
@@ -45,6 +46,11 @@ func TestGitHubApp(t *testing.T) {
 	} {
 		wantProblem(t, f.try(bad), want)
 	}
+}
+
+// wire is a remote as the client of a hosting service's API has it.
+func wire(r gitops.Remote) gitwire.Target {
+	return gitwire.Target{URL: r.URL, Credentials: r.Credentials, Ambient: r.Ambient, Patience: gitwire.UsualPatience}
 }
 
 func TestToken(t *testing.T) {
@@ -68,7 +74,7 @@ func TestToken(t *testing.T) {
 		{gitops.Remote{URL: "https://127.0.0.2/x", Ambient: true}, ""},
 		{gitops.Remote{URL: "https://127.0.0.1/x"}, ""},
 	} {
-		token, err := c.remote.Token(t.Context())
+		token, err := wire(c.remote).Token(t.Context())
 		if equal(t, token, c.want); c.want == "" {
 			wantProblem(t, err, "no token")
 		}
@@ -80,7 +86,7 @@ func TestHTTPClientStaysOnItsServer(t *testing.T) {
 	defer other.Close()
 	server := gittest.ServeTLS(http.RedirectHandler(other.URL, http.StatusFound))
 	defer server.Close()
-	res, err := must(gitops.Remote{Credentials: server.Credentials}.HTTPClient())(t).Get(server.URL)
+	res, err := must(wire(gitops.Remote{Credentials: server.Credentials}).Client())(t).Get(server.URL)
 	if err == nil || !strings.Contains(err.Error(), "another server") {
 		t.Errorf("got %v, %v", res, err)
 	}

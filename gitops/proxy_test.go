@@ -64,7 +64,7 @@ func TestHTTPSThroughProxy(t *testing.T) {
 	f.Credentials["proxy.username"], f.Credentials["proxy.password"] = []byte("me"), []byte("p@ss/word")
 	equal(t, f.push(write("a", "1")), f.git("rev-parse", "main"))
 	before := tunnels.Load()
-	check(t, must(must(f.HTTPClient())(t).Get(f.URL))(t).Body.Close())
+	check(t, must(must(wire(f.Remote).Client())(t).Get(f.URL))(t).Body.Close())
 	equal(t, before >= 2 && tunnels.Load() == before+1, true)
 
 	wantPlainError(t, f.try(map[string]string{"proxy.password": "wrong"}), "the proxy refused the login")

@@ -12,18 +12,10 @@ package gitops
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
-	"slices"
-	"time"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/internal/gitwire"
 )
-
-// patience is how long a connection may carry no data. A busy Git server sends
-// a keep-alive every few seconds.
-const patience = time.Minute
 
 // Remote is a repository and the means to get in. It holds no connection and
 // is safe for concurrent use.
@@ -70,29 +62,8 @@ type Remote struct {
 // String returns the URL with no credentials in it.
 func (r Remote) String() string { return gitwire.Redact(r.URL) }
 
-// IsLocal reports whether url is a plain path, which a caller may want to
-// resolve against a folder of its own. A file URL is not one.
-func IsLocal(url string) bool { return gitwire.IsLocal(url) }
-
-// HTTPClient returns a client for a hosting service's API, with the remote's
-// certificate authority, proxy and time-out. It adds no credentials to a
-// request, and follows no redirect to another server.
-func (r Remote) HTTPClient() (*http.Client, error) {
-	client, err := r.target().Client()
-	return client, r.named(err)
-}
-
-// Token returns the password or token that the remote logs in with, or a GitHub
-// App's installation token, for a hosting service's API. For an SSH remote it
-// is bearerToken or the App in Credentials, or what Ambient finds for HTTPS on
-// the same host. Having none is api.Problems.
-func (r Remote) Token(ctx context.Context) (string, error) {
-	token, err := r.target().Token(ctx)
-	return token, r.named(err)
-}
-
 func (r Remote) target() gitwire.Target {
-	return gitwire.Target{URL: r.URL, Credentials: r.Credentials, Ambient: r.Ambient, Patience: patience, Tokens: r.tokens}
+	return gitwire.Target{URL: r.URL, Credentials: r.Credentials, Ambient: r.Ambient, Patience: gitwire.UsualPatience, Tokens: r.tokens}
 }
 
 func (r Remote) open(ctx context.Context, service gitwire.Service) (*gitwire.Session, error) {
@@ -105,24 +76,10 @@ func (r Remote) after(base *Snapshot) Remote {
 	return r
 }
 
-// named puts the repository in front of an error, or of each problem that has
-// no file.
 func (r Remote) named(err error) error {
-	problems, invalid := errors.AsType[api.Problems](err)
-	switch {
-	case err == nil || r.URL == "":
-		return err
-	case !invalid:
-		return fmt.Errorf("%s: %w", r, err)
-	}
-	problems = slices.Clone(problems)
-	for i, p := range problems {
-		if p.File == "" {
-			problems[i].Message = r.String() + ": " + p.Message
-		}
-	}
-	if errors.Is(err, ErrEmpty) {
+	named := gitwire.Named(r.URL, err)
+	if problems, invalid := errors.AsType[api.Problems](named); invalid && errors.Is(err, ErrEmpty) {
 		return emptyError{problems}
 	}
-	return problems
+	return named
 }

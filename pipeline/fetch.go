@@ -14,6 +14,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api/bindery"
 	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/gitwire"
 	"github.com/bindery-dev/bindery/internal/ignore"
 	"github.com/bindery-dev/bindery/internal/limit"
 )
@@ -107,7 +108,7 @@ func (r *runner) fetchGit(ctx context.Context, spec *bindery.GitSource) (*source
 // remote finds a repository's credentials, among secrets and then in the cluster.
 func (r *runner) remote(ctx context.Context, url string, ref *bindery.SecretRef, secrets secretSet, field string) (remote gitops.Remote, err error) {
 	remote = gitops.Remote{URL: url, Ambient: ref == nil && r.lendsIdentity()}
-	if gitops.IsLocal(url) {
+	if gitwire.IsLocal(url) {
 		if remote.URL, err = filepath.Abs(r.localPath(url)); err != nil {
 			return remote, err
 		}

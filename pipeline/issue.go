@@ -6,17 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/bindery-dev/bindery/config/api"
-	"github.com/bindery-dev/bindery/internal/catalog"
 	"github.com/bindery-dev/bindery/internal/certs"
-	"github.com/bindery-dev/bindery/internal/certs/issuers"
-	"github.com/bindery-dev/bindery/internal/cluster"
 	"github.com/bindery-dev/bindery/internal/delivery"
-	"github.com/bindery-dev/bindery/internal/manifest"
 	"github.com/bindery-dev/bindery/internal/secrets"
 )
 
@@ -133,90 +127,6 @@ func (i *issuance) stateOf(job *syncJob, s *stored) certs.State {
 		r.errorf(job.field+".prefix", "an earlier entry keeps its private keys under the same names, for other recipients; give one of them a prefix of its own")
 	}
 	return i.gitStates[id]
-}
-
-// prepare opens a certificate's issuer, and checks that it can do the job.
-func (i *issuance) prepare(ctx context.Context, c certificate, state certs.State) error {
-	git, ok := state.(*gitState)
-	if ok && issuers.IsRemote(c.issuer) {
-		state = atOnce{git}
-	}
-	o := &order{certificate: c, place: git, manager: certs.Manager{State: state, Now: time.Now}}
-	var err error
-	o.signer, err = issuers.Open(ctx, c.issuer, issuers.Env{
-		State: state, Resolver: i.r.DNSResolver, Ambient: i.r.lendsIdentity(),
-		Secret: func(ctx context.Context, namespace, name string) (map[string][]byte, error) {
-			return i.secret(ctx, c.entry, namespace, name)
-		},
-	})
-	err = i.r.withSolverAdvice(err)
-	blame := catalog.RefOfNode(c.issuer)
-	if err == nil {
-		if blame, err = c.blame, o.manager.Check(c.Spec, o.signer); err != nil && !errors.As(err, new(api.Problems)) {
-			err = api.Problems{{Field: "spec", Message: err.Error()}}
-		}
-	}
-	if err == nil {
-		i.orders = append(i.orders, o)
-	}
-	return i.blame(blame, err)
-}
-
-// checkCA finds a missing CA before anything is issued.
-func (i *issuance) checkCA(ctx context.Context, o *order) error {
-	namespace, name := issuers.CASecret(o.issuer)
-	if name == "" || i.find(o.entry, namespace, name) != nil || i.r.problems.Err() != nil {
-		return nil
-	}
-	_, err := i.secret(ctx, o.entry, namespace, name)
-	problems, _ := errors.AsType[api.Problems](err)
-	for n := range problems {
-		problems[n].Field = "spec.ca.secretName"
-	}
-	return i.blame(catalog.RefOfNode(o.issuer), err)
-}
-
-// blame lays invalid input at an object, and returns any other error.
-func (i *issuance) blame(object api.Ref, err error) error {
-	problems, invalid := errors.AsType[api.Problems](err)
-	if !invalid {
-		return err
-	}
-	for _, p := range problems {
-		p.Object, p.Line = object, 0
-		i.r.problems = append(i.r.problems, i.r.redacted(i.tree.located(api.Problems{p})[0]))
-	}
-	return nil
-}
-
-// find returns the certificate that becomes a Secret, by preference that of an entry.
-func (i *issuance) find(entry int, namespace, name string) (found *order) {
-	for _, o := range i.orders {
-		if o.Ref.Namespace == namespace && o.SecretName == name && (found == nil || o.entry == entry) {
-			found = o
-		}
-	}
-	return found
-}
-
-// secret finds an issuer's Secret: another certificate, which may be its CA,
-// then one of the source, then one in the cluster.
-func (i *issuance) secret(ctx context.Context, entry int, namespace, name string) (map[string][]byte, error) {
-	if root := i.find(entry, namespace, name); root != nil {
-		if i.ensure(ctx, root); root.status.Current == nil {
-			return nil, fmt.Errorf("its CA, %s, has not been issued", root.Ref)
-		}
-		return root.status.Current.Fields, nil
-	}
-	if found := i.tree.secrets.find(namespace, name); found != nil {
-		data, problems := manifest.SecretData(found)
-		return data, problems.Err()
-	}
-	data, err := i.r.cluster.Secret(ctx, namespace, name)
-	if errors.Is(err, cluster.ErrNotFound) || errors.Is(err, cluster.ErrNoCluster) {
-		return nil, api.Invalidf("the source does not define the Secret %s/%s: %v", namespace, name, err)
-	}
-	return data, err
 }
 
 func (i *issuance) ensure(ctx context.Context, o *order) {

@@ -79,7 +79,7 @@ func (d *Decoder) recognize(node *yaml.RNode, ref api.Ref) (name string, problem
 		return ref.Kind, nil
 	case isKnown && (resemblesOurGroup(apiVersion) || !strings.Contains(apiVersion, "/") && (spec("owner") || ref.Kind != Service)):
 		return ref.Kind, checkKind(node, ref, known.group, ref.Kind)
-	case ref.Kind == "Pipeline" && ref.Group == bindery.Group, ref.Kind == "GitCommitRequest" && ref.Group == openchoreo.Group:
+	case ref.Kind == "Pipeline" && apiVersion == bindery.APIVersion, ref.Kind == "GitCommitRequest" && apiVersion == openchoreo.APIVersion:
 		return "", nil
 	case !resemblesOurGroup(apiVersion):
 		return d.recognizeAstray(node, ref)

@@ -12,7 +12,9 @@ import (
 	"github.com/bindery-dev/bindery/internal/limit"
 )
 
-// Client returns a client for a hosting service's API.
+// Client returns a client for a hosting service's API, with the target's
+// certificate authority, proxy and time-out. It adds no credentials to a
+// request, and follows no redirect to another server.
 func (t Target) Client() (*http.Client, error) {
 	transport, err := t.transport()
 	if err != nil {
@@ -27,7 +29,8 @@ func (t Target) Client() (*http.Client, error) {
 	}}, nil
 }
 
-// Token returns the secret for a hosting service's API.
+// Token returns the password or token for a hosting service's API. For SSH it is
+// bearerToken, a GitHub App's, or what Ambient finds for HTTPS on the same host.
 func (t Target) Token(ctx context.Context) (string, error) {
 	u, err := parseAddress(t.URL)
 	if err != nil {

@@ -41,6 +41,9 @@ type Target struct {
 	Tokens *TokenCache
 }
 
+// UsualPatience suits a busy Git server, which sends a keep-alive every few seconds.
+const UsualPatience = time.Minute
+
 func (t Target) usesAmbient() bool { return t.Ambient && len(t.Credentials) == 0 }
 
 // text returns a credential less the line ending that a file gives it.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/gitops"
+	"github.com/bindery-dev/bindery/internal/gitwire"
 )
 
 // Settings says where a repository's pull requests are.
@@ -95,7 +96,7 @@ func Open(remote gitops.Remote, s Settings) (*Client, error) {
 // hosted returns a repository's likely HTTP address, or nil for a local one.
 func hosted(remote gitops.Remote) (home *url.URL, isSSH bool) {
 	address := remote.String()
-	if gitops.IsLocal(address) {
+	if gitwire.IsLocal(address) {
 		return nil, false
 	}
 	if !strings.Contains(address, "://") {
@@ -115,11 +116,11 @@ func hosted(remote gitops.Remote) (home *url.URL, isSSH bool) {
 
 // access is the remote whose token and trust the API gets. It is at the API's
 // own server, so that a token of the environment goes nowhere else.
-func (c *Client) access() gitops.Remote {
+func (c *Client) access() gitwire.Target {
+	access := gitwire.Target{URL: c.remote.URL, Credentials: c.remote.Credentials, Ambient: c.remote.Ambient, Patience: gitwire.UsualPatience}
 	if home, _ := hosted(c.remote); !c.isSSH && home.Scheme == c.site.Scheme && strings.EqualFold(home.Host, c.site.Host) {
-		return c.remote
+		return access
 	}
-	access := c.remote
 	access.URL, access.Credentials = c.site.JoinPath(c.repository+".git").String(), maps.Clone(c.remote.Credentials)
 	if data := access.Credentials; c.isSSH {
 		// The password of an encrypted identity is its passphrase, which stays here.
@@ -134,13 +135,13 @@ func (c *Client) access() gitops.Remote {
 }
 
 func (c *Client) connect(ctx context.Context) (f forge, token string, err error) {
-	access := c.access()
-	client, err := access.HTTPClient()
-	if err != nil {
-		return nil, "", err
+	target := c.access()
+	client, err := target.Client()
+	if err == nil {
+		token, err = target.Token(ctx)
 	}
-	if token, err = access.Token(ctx); err != nil {
-		return nil, "", err
+	if err != nil {
+		return nil, "", gitwire.Named(target.URL, err)
 	}
 	// The clients set the token in ways that a redirect would carry along.
 	client = &http.Client{Transport: client.Transport, Timeout: time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error {

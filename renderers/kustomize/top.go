@@ -12,6 +12,7 @@ import (
 	flux "github.com/fluxcd/pkg/apis/kustomize"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/config/api/bindery"
@@ -86,8 +87,8 @@ func (b *builder) scanFile(name string, skip func(string, []byte) bool) bool {
 	if bytes.Contains(content, []byte("bindery.dev")) && bytes.Contains(content, []byte("Pipeline")) {
 		m := b.examine(name, resourceRole)
 		return !m.remove(func(d document) bool {
-			ref := refOf(d.node)
-			return ref.Group == "bindery.dev" && ref.Kind == "Pipeline"
+			object := yaml.NewRNode(d.node)
+			return object.GetApiVersion() == bindery.APIVersion && object.GetKind() == "Pipeline"
 		}) || len(m.documents) > 0
 	}
 	return true
