@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -112,13 +113,16 @@ func (c *cost) comprehension(n *ast.Comprehension, at place) {
 			c.visit(clause.Condition, place{at.loops, true})
 		case *ast.ForClause:
 			root := rootOf(clause.Source)
-			if at.loops > 0 && !isLoopVariable(root) || at.loops == 0 && (root == nil || !slices.Contains(factNames(), root.Name)) {
-				c.refuse(clause, "a for must go over a field that the rule sees, and an inner one over a part of the outer one's value")
+			if entries, ok := plainList(clause.Source); ok {
+				c.factor *= float64(max(1, entries))
+			} else if at.loops > 0 && !isLoopVariable(root) || at.loops == 0 && (root == nil || !slices.Contains(factNames(), root.Name)) {
+				c.refuse(clause, "a for must go over a field that the rule sees, and an inner one over a part of the outer one's value; any may go over a list of plain values")
+			} else {
+				c.loops++
 			}
 			if c.visit(clause.Source, place{at.loops, true}); at.loops == limit.RuleLoops {
 				c.refuse(clause, "loops nest deeper than the limit of %d", limit.RuleLoops)
 			}
-			c.loops++
 			at.loops++
 		default:
 			c.visit(node, place{loops: at.loops})
@@ -135,7 +139,7 @@ func (c *cost) reference(n ast.Expr, at place) {
 	}
 	if !at.tested {
 		c.factor *= 2
-		if at.loops > 0 && !isLoopVariable(root) && !isConstant(root) {
+		if at.loops > 0 && !isLoopVariable(root) && !isConstant(root) && !isTextFact(root) {
 			c.refuse(n, "inside a for, compare other fields, and copy only the loop's variables and plain values")
 		}
 	}
@@ -166,14 +170,16 @@ func (c *cost) binary(n *ast.BinaryExpr, at place) {
 		// Text times a number repeats the text.
 		x, xIsNumber := numberOf(n.X)
 		y, yIsNumber := numberOf(n.Y)
-		if !xIsNumber && !yIsNumber {
+		if isBound(n.X) {
+			c.refusal = cmp.Or(c.refusal, fmt.Errorf("line %d multiplies a bound; put the product in parentheses, as in <=(2*1Gi)", n.Pos().Line()))
+		} else if !xIsNumber && !yIsNumber {
 			c.refuse(n, "one side of * must be a number as written")
 		} else if !xIsNumber || !yIsNumber {
 			c.factor *= max(1, x, y)
 		}
 	case token.OR:
 		choices := choicesOf(n)
-		if slices.ContainsFunc(choices, func(e ast.Expr) bool { return !isLiteral(e) }) {
+		if !allLiterals(choices) {
 			if c.factor *= float64(len(choices)); at.loops > 0 {
 				c.refuse(n, "inside a for, | may join only plain values; use if, or a pattern such as [_]")
 			}
@@ -212,6 +218,18 @@ func (c *cost) call(n *ast.CallExpr, at place) {
 	case "strings.Split", "strings.SplitN":
 		if !at.tested {
 			c.widest = c.length
+		}
+	case "regexp.QuoteMeta":
+		c.factor *= 2
+	case "or", "strings.Join":
+		if len(n.Args) == 0 {
+			break // CUE reports it
+		}
+		entries, ok := plainList(n.Args[0])
+		if !ok || !allLiterals(n.Args[1:]) {
+			c.refuse(n, "%s takes only a list of plain values", name)
+		} else if name == "strings.Join" {
+			c.factor *= float64(max(1, entries)) // the separator is repeated
 		}
 	default:
 		c.refuse(n, "it calls a function that constraints may not use; those that test a value are allowed, such as len, strings.HasPrefix and list.Contains")

@@ -2,6 +2,7 @@ package release
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"cuelang.org/go/cue/ast"
@@ -46,6 +47,41 @@ func isLiteral(e ast.Expr) bool {
 	}
 	_, ok := e.(*ast.BasicLit)
 	return ok
+}
+
+func allLiterals(list []ast.Expr) bool {
+	return !slices.ContainsFunc(list, func(e ast.Expr) bool { return !isLiteral(e) })
+}
+
+// isTextFact reports whether a name is a fact such as project, which nothing can add to.
+func isTextFact(name *ast.Ident) bool {
+	return name != nil && name.Node == nil && slices.Contains(textFacts(), name.Name)
+}
+
+// plainList returns the length of a list of plain values, written in place or
+// given a name. Such a list is closed, so nothing can add to it.
+func plainList(e ast.Expr) (entries int, ok bool) {
+	var node ast.Node = e
+	if name, ok := e.(*ast.Ident); ok {
+		node = name.Node
+	}
+	if let, ok := node.(*ast.LetClause); ok {
+		node = let.Expr
+	}
+	list, ok := node.(*ast.ListLit)
+	if !ok {
+		return 0, false
+	}
+	return len(list.Elts), allLiterals(list.Elts)
+}
+
+// isBound reports whether e is a bound such as <=2, which binds tighter than *, or a product that begins with one.
+func isBound(e ast.Expr) bool {
+	if product, ok := e.(*ast.BinaryExpr); ok && product.Op == token.MUL {
+		return isBound(product.X)
+	}
+	bound, ok := e.(*ast.UnaryExpr)
+	return ok && slices.Contains([]token.Token{token.LSS, token.LEQ, token.GTR, token.GEQ}, bound.Op)
 }
 
 // choicesOf returns the terms of a | b | c.

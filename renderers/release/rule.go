@@ -27,6 +27,11 @@ func factNames() []string {
 	return names
 }
 
+// textFacts names the facts that are text and that every Claim has.
+func textFacts() []string {
+	return []string{"kind", "name", "project", "component", "className", "environment"}
+}
+
 func (r *rules) compile(rule string) (cue.Value, error) {
 	if value, ok := r.compiled[rule]; ok {
 		return value, nil
@@ -38,8 +43,8 @@ func (r *rules) compile(rule string) (cue.Value, error) {
 		r.context, r.compiled = cuecontext.New(), map[string]cue.Value{}
 	}
 	// Declaring the facts lets a rule refer to them. They come last, to keep
-	// the rule's line numbers and its imports first.
-	value := r.context.CompileString(rule + "\n" + strings.Join(factNames(), ": _\n") + ": _\n")
+	// the rule's line numbers and its imports first. Only a name known to be text can be an index.
+	value := r.context.CompileString(rule + "\n" + strings.Join(factNames(), ": _\n") + ": _\n" + strings.Join(textFacts(), ": string\n") + ": string\n")
 	if err := value.Validate(); err != nil {
 		return value, fmt.Errorf("is not valid CUE: %s", describe(err))
 	}
