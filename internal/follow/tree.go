@@ -76,6 +76,10 @@ func (c *cachedFS) ReadFile(name string) ([]byte, error) {
 
 func (c *cachedFS) ReadDir(name string) ([]fs.DirEntry, error) { return fs.ReadDir(c.FS, name) }
 
+func (c *cachedFS) Lstat(name string) (fs.FileInfo, error) { return fs.Lstat(c.FS, name) }
+
+func (c *cachedFS) ReadLink(name string) (string, error) { return fs.ReadLink(c.FS, name) }
+
 // once calls get the first time that it is asked for a key.
 func once[T any](known *sync.Map, key string, get func() (T, error)) (T, error) {
 	first, _ := known.LoadOrStore(key, sync.OnceValues(get))

@@ -41,6 +41,20 @@ func (f *filtered) Stat(name string) (fs.FileInfo, error) {
 	return f.stat("stat", name)
 }
 
+func (f *filtered) Lstat(name string) (fs.FileInfo, error) {
+	if err := f.check(name); err != nil {
+		return nil, err
+	}
+	return fs.Lstat(f.source, name)
+}
+
+func (f *filtered) ReadLink(name string) (string, error) {
+	if err := f.check(name); err != nil {
+		return "", err
+	}
+	return fs.ReadLink(f.source, name)
+}
+
 func (f *filtered) ReadFile(name string) ([]byte, error) {
 	if err := f.check(name); err != nil {
 		return nil, err

@@ -107,6 +107,8 @@ func (b *builder) resolve(at api.Problem, dir, ref string) (name string, isDir, 
 		b.reportAt(at, "%s leaves the source root; move it into the source, or use a higher root", ref)
 	case remoteRoot(dir) != "" && !strings.HasPrefix(name+"/", remoteRoot(dir)+"/"):
 		b.reportAt(at, "%s leaves the remote repository", ref)
+	case remoteRoot(dir) == "" && leavesLink(b.remotes.source, dir, ref):
+		b.reportAt(at, "%s climbs out of a symbolic link; refer to this folder as %s, not through the link", ref, withoutLinks(b.remotes.source, dir))
 	default:
 		isDir, err := b.tree.isDir(name)
 		if err != nil {
