@@ -34,6 +34,9 @@ func (d Document) Explain() (line int, cause string) {
 		cause = "the line is a Markdown fence; remove it"
 	case strings.Contains(text, ":\u00a0"):
 		cause = "the line is written with a no-break space after the colon; use a space"
+	case i > 0 && strings.HasPrefix(cause, "mapping values") && strings.Contains(lines[i-1], ":\u00a0"):
+		// That line alone is valid, as a text that this one continues.
+		i, cause = i-1, "the line is written with a no-break space after the colon; use a space"
 	case cause == "found unknown escape character" && strings.Contains(text, `\/`):
 		cause = `an escape is JSON's \/, which the YAML parser lacks; write / alone`
 	case strings.HasPrefix(text, "%YAML"):
