@@ -110,9 +110,14 @@ func (d *Decoder) recognize(node *yaml.RNode, ref api.Ref) (name string, problem
 // recognizeAstray is recognize for an object whose group is not like ours.
 func (d *Decoder) recognizeAstray(node *yaml.RNode, ref api.Ref) (name string, problems api.Problems) {
 	const certManager = "cert-manager.io"
-	if strings.EqualFold(ref.Group, certManager) {
-		if meant := manifest.Closest(ref.Kind, []string{"Certificate", "Issuer", "ClusterIssuer"}); meant != "" && meant != ref.Kind {
+	// A longer group, such as certmanager.k8s.io or trust.cert-manager.io, is another API.
+	if group, _, _ := strings.Cut(ref.Group, "."); strings.Count(ref.Group, ".") <= 1 && manifest.Resembles(group, "cert-manager") {
+		meant := manifest.Closest(ref.Kind, []string{"Certificate", "Issuer", "ClusterIssuer"})
+		if meant != "" && meant != ref.Kind {
 			problems.Errorf(ref, "kind", "unknown kind; did you mean %q?", meant)
+		}
+		if meant != "" && ref.Group != certManager {
+			problems.Errorf(ref, "apiVersion", "unknown group; did you mean %q?", certManager)
 		}
 		return "", problems
 	}
