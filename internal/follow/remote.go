@@ -19,11 +19,12 @@ import (
 	"github.com/bindery-dev/bindery/config/api"
 	"github.com/bindery-dev/bindery/gitops"
 	"github.com/bindery-dev/bindery/internal/leak"
+	"github.com/bindery-dev/bindery/internal/limit"
 )
 
 const (
 	downloadTimeout = time.Minute
-	maxDownload     = 50 << 20
+	maxDownload     = limit.File
 )
 
 // Remotes fetches remote bases into memory, each once. It is safe for concurrent use.
@@ -41,7 +42,11 @@ func (r *Remotes) Fetch(ctx context.Context, address string) (fs.FS, string, err
 		name := cmp.Or(strings.Trim(path.Base(base.folder), "."), "file")
 		tree, err := r.once(address, func() (fs.FS, error) { return download(ctx, address, name) })
 		// As in kustomize, what is no file may be a repository.
-		if ext := path.Ext(name); !errors.As(err, new(api.Problems)) || ext == ".yaml" || ext == ".yml" || ext == ".json" {
+		location, _, _ := strings.Cut(address, "?")
+		ext := path.Ext(location)
+		// A repository may have such a name too, and then a ref is the only sign of it.
+		isFile := (ext == ".yaml" || ext == ".yml" || ext == ".json") && (base.folder != "." || base.ref == "")
+		if !errors.As(err, new(api.Problems)) || isFile {
 			return tree, name, err
 		}
 	}
@@ -143,7 +148,7 @@ func download(ctx context.Context, address, name string) (fs.FS, error) {
 	}
 	content, err := io.ReadAll(io.LimitReader(response.Body, maxDownload+1))
 	if len(content) > maxDownload {
-		return nil, api.Invalidf("it is larger than %d MiB", maxDownload>>20)
+		return nil, api.Invalidf("it is larger than %d MiB", maxDownload/limit.MiB)
 	}
 	return fstest.MapFS{name: {Data: content}}, err
 }
