@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
 
@@ -108,8 +109,8 @@ not; 3 a check said no.`,
 		run := command.RunE
 		command.RunE = func(command *cobra.Command, args []string) error {
 			c.started = true
-			// These two live long, or under a memory limit of their own.
-			if name := command.Name(); name != "controller" && name != "probe-worker" {
+			// These may live long, and the worker has a memory limit of its own.
+			if !slices.Contains([]string{"controller", "status", "probe-worker"}, command.Name()) {
 				paceCollector(command.Context())
 			}
 			return run(command, args)

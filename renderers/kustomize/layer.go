@@ -115,6 +115,9 @@ func (b *builder) readLayer(files []string, top bool) *layer {
 		b.reportAt(l.at(""), "%s", innermost(err.Error()))
 		return nil
 	}
+	if top {
+		b.warnOfRespelling(l)
+	}
 	if len(documents) > 0 && reflect.ValueOf(l.spec).IsZero() {
 		if first, _ := kubeyaml.YAMLToJSON(content); string(first) == "null" {
 			b.reportAt(l.at(""), "only the first document of a kustomization is read, and it is empty; remove the --- above this")

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
@@ -13,6 +14,22 @@ import (
 
 // stringField matches the fields that Kubernetes takes only as strings.
 var stringField = regexp.MustCompile(`^stringData\.|(^|\.)(labels|annotations|matchLabels|nodeSelector)\.|(^|\.)(env\[\d+\]\.value|(args|command)\[\d+\])$|^spec\.postBuild\.substitute\.`)
+
+// warnOfRespelling warns of each value without quotes that Flux's reading of a top
+// kustomization turns into another text, as newTag: 1.10 becomes "1.1".
+func (b *builder) warnOfRespelling(l *layer) {
+	var read yaml.Node
+	if encoded, err := json.Marshal(l.spec); err != nil || yaml.Unmarshal(encoded, &read) != nil {
+		return
+	}
+	visitScalars(l.node, read.Content[0], "", func(field string, was, is *yaml.Node) {
+		if is != nil && was.Kind == yaml.ScalarNode && was.Style == 0 && was.Tag != yaml.NodeTagNull && is.Tag == yaml.NodeTagString && is.Value != was.Value {
+			p := l.at(field)
+			p.Message, p.Warning = fmt.Sprintf("%s is read as %q, as in Flux; put it in quotes", was.Value, is.Value), true
+			b.report(p)
+		}
+	})
+}
 
 // warnOfRetyping warns of each string that became a number or boolean where a
 // string was plainly meant. Elsewhere, as in replicas: ${N}, it only hints.
